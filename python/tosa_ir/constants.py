@@ -1,0 +1,145 @@
+"""Elements attributes to NumPy arrays and back: dense, splat, resource and elided, of every element type.
+
+A splat is an array whose strides are all zero, so it takes no memory whatever its shape.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from tosa_ir.bindings import Attribute, Type, ir_of
+from tosa_ir.raw_bytes import dense_bytes, resource_bytes
+from tosa_ir.types import Array, Element, make_type, parse_element, tensor_type
+
+# The bindings' buffer protocol also serves i1, but misreads a splat of it.
+_BUFFER_TYPES = frozenset(
+    ["f16", "f32", "f64", "index"] + [f"{sign}i{bits}" for sign in ("", "s", "u") for bits in (8, 16, 32, 64)]
+)
+
+
+def resource_name(attribute: Attribute) -> str | None:
+    """The name of a `dense_resource`; None for any other attribute."""
+    # The bindings give a parsed resource no class of its own, and a failed cast prints the whole attribute.
+    if isinstance(attribute, ir_of(attribute).DenseElementsAttr):
+        return None
+    found = re.match(r'dense_resource<"?(.*?)"?> : ', str(attribute))
+    return found[1] if found else None
+
+
+def is_elided(attribute: Attribute) -> bool:
+    """Whether the printer left the data out. Parsing renames later ones to `__elided___1` and so on."""
+    name = resource_name(attribute)
+    return name is not None and bool(re.fullmatch(r"__elided__(_\d+)*", name)) and not resource_bytes(attribute)
+
+
+def is_splat(array: Array) -> bool:
+    return all(stride == 0 or size == 1 for size, stride in zip(array.shape, array.strides))
+
+
+def compact(array: Array) -> Array:
+    """The array with each broadcast dimension cut back to size 1."""
+    return array[(*[slice(None) if stride else slice(0, 1) for stride in array.strides], ...)]
+
+
+def read_attribute(attribute: Attribute, element: Element | None = None) -> Array | None:
+    """The values, read-only; None if there is no data, or not the amount that the type calls for.
+
+    `element` is the type to see them as, where the op's result differs from the attribute in signedness.
+    The array may be a view of the context's memory: copy what must outlive the context.
+    """
+    described = tensor_type(attribute.type)
+    if described is None or described.static_shape is None:
+        return None
+    shape, stored = described.static_shape, described.element
+    dtype = (element or stored).dtype
+    if dtype is None or stored.dtype is None or stored.dtype.itemsize != dtype.itemsize:
+        return None
+    count = math.prod(shape)
+    if count >= 2**63 // dtype.itemsize:
+        return None
+    if isinstance(attribute, ir_of(attribute).DenseElementsAttr):
+        if not count:
+            return np.empty(shape, dtype)
+        if stored.name in _BUFFER_TYPES:
+            return np.asarray(attribute).view(dtype).reshape(shape)
+        raw = dense_bytes(attribute)
+        if attribute.is_splat:
+            return np.broadcast_to(decode(raw, element or stored).reshape(()), shape)
+        if stored.kind == "b" and len(raw) != count:
+            bits = np.unpackbits(np.frombuffer(raw, np.uint8), count=count, bitorder="little")
+            return bits.view(bool).reshape(shape)
+    elif resource_name(attribute) is not None:
+        blob = resource_bytes(attribute)
+        if blob is None or len(blob) != described.nbytes():
+            return None
+        raw = blob
+    else:
+        return None
+    return decode(raw, element or stored).reshape(shape)
+
+
+def decode(raw: bytes | memoryview | Array, element: Element) -> Array:
+    """A flat array from little-endian data in which each element takes a whole number of bytes."""
+    dtype = element.dtype
+    assert dtype is not None
+    data = np.frombuffer(raw, np.uint8)
+    if element.kind == "b":
+        return (data & 1).view(bool)
+    spare_bits = 8 * dtype.itemsize - element.bits
+    if not spare_bits:
+        return data.view(dtype)
+    width = (element.bits + 7) // 8
+    wide = np.zeros((len(data) // width, dtype.itemsize), np.uint8)
+    wide[:, :width] = data.reshape(-1, width)
+    extended: Array = wide.view(dtype).ravel() << spare_bits >> spare_bits
+    return extended
+
+
+def encode(array: Array, element: Element) -> Array:
+    """The inverse of `decode`, as an array of bytes."""
+    data = np.ascontiguousarray(array).reshape(-1)
+    if element.kind != "b" and element.bits < 8 * data.itemsize:
+        data = data & data.dtype.type((1 << element.bits) - 1)
+        return data.view(np.uint8).reshape(-1, data.itemsize)[:, : (element.bits + 7) // 8].flatten()
+    return data.view(np.uint8)
+
+
+def storage_type(element_type: Type) -> Type:
+    """The element type of the attribute behind a constant: for a quantised type, its integers."""
+    element = parse_element(str(element_type))
+    if not element.quantised:
+        return element_type
+    return ir_of(element_type).Type.parse(element.name, element_type.context)
+
+
+def make_attribute(array: Array, element_type: Type, resource: str | None = None) -> Attribute:
+    """An attribute with these values: a resource of that name if one is given, unless they are a splat.
+
+    A resource keeps `array` without a copy, so the caller must not write to it afterwards.
+    """
+    ir, context = ir_of(element_type), element_type.context
+    stored = storage_type(element_type)
+    element, shape = parse_element(str(stored)), array.shape
+    if not array.size:
+        return ir.Attribute.parse(f"dense<> : {make_type(shape, stored)}", context)
+    splat = is_splat(array)
+    values = np.asarray(compact(array) if splat else array, element.dtype)
+    if resource is not None and not splat:
+        return ir.DenseResourceElementsAttr.get_from_buffer(
+            encode(values, element), resource, make_type(shape, stored), values.itemsize, context=context
+        )
+    if element.kind == "b":
+        if splat:
+            return ir.DenseElementsAttr.get_splat(
+                make_type(shape, stored), ir.BoolAttr.get(bool(values.all()), context)
+            )
+        return ir.DenseElementsAttr.get(np.ascontiguousarray(values), context=context)
+    return ir.DenseElementsAttr.get(encode(values, element), type=make_type(shape, stored), context=context)
+
+
+def elided_attribute(shape: tuple[int, ...], element_type: Type) -> Attribute:
+    stored = make_type(shape, storage_type(element_type))
+    return ir_of(stored).Attribute.parse(f"dense_resource<__elided__> : {stored}", stored.context)
