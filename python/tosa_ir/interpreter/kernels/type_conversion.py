@@ -1,0 +1,78 @@
+"""Cast and rescale."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tosa_ir.interpreter.kernels.scaling import apply_scale
+from tosa_ir.interpreter.op import Kernel, Op, integer_range, reinterpreted, widened
+from tosa_ir.types import Array, Element
+
+
+def _cast(op: Op, x: Array) -> Array:
+    source, target, x = op.operand(0), op.result, widened(x)
+    if source.kind == "i" and op.flag("input_unsigned"):  # since LLVM 24
+        x = reinterpreted(x, unsigned=True)
+    if target.kind == "b":
+        return np.asarray(x != 0)
+    if target.kind != "f":
+        return _saturated(x, target) if source.kind == "f" else x
+    return _rounded_to_odd(x) if target.bits < 32 and x.dtype != np.float32 else x
+
+
+def _saturated(x: Array, target: Element) -> Array:
+    """Rounded to the nearest integer, halves to even. NaN gives 0."""
+    least, greatest = integer_range(target.bits, target.kind == "u")
+    rounded = np.maximum(np.rint(np.where(np.isnan(x), 0, x).astype(np.float64)), float(least))
+    # The greatest integer may be no float, but the power of two after it is.
+    return np.where(
+        rounded >= float(greatest + 1), np.array(greatest, target.dtype), rounded.astype(target.dtype)
+    )
+
+
+def _rounded_to_odd(x: Array) -> Array:
+    """A float32 that rounds to a narrower float as `x` does. The nearest one would round twice."""
+    exact = x.astype(np.float64)
+    near = exact.astype(np.float32)
+    other = np.nextafter(near, np.where(exact > near, np.float32(np.inf), np.float32(-np.inf)))
+    return np.where((near != exact) & (near.view(np.uint32) % 2 == 0), other, near)
+
+
+def _zero_point(op: Op, array: Array, element: Element, unsigned: bool) -> int:
+    value = reinterpreted(op.scalar(array, "zero point"), unsigned)
+    return 2**15 if unsigned and element.bits == 16 and value == 2**15 else op.zero_point(value, element)
+
+
+def _rescale(op: Op, x: Array, multiplier: Array, shift: Array, input_zp: Array, output_zp: Array) -> Array:
+    source, target = op.operand(0), op.result
+    if source.bits > 48 or target.bits > 32 or target.kind not in "iu":
+        raise op.cannot_run(f"it is not defined from {source.name} to {target.name}")
+    from_unsigned, to_unsigned = op.flag("input_unsigned"), op.flag("output_unsigned")
+    scale32, double_round = op.flag("scale32"), op.is_case("rounding_mode", "DOUBLE_ROUND")
+    op.require(not (from_unsigned and to_unsigned), "cannot have both its input and its output unsigned")
+    op.require(
+        not (from_unsigned or to_unsigned) or max(source.bits, target.bits) <= 16,
+        "can be unsigned only between types of 8 and 16 bits",
+    )
+    op.require(not scale32 or source.bits <= 32, f"cannot have scale32 with an input of {source.name}")
+    op.require(scale32 or not double_round, "needs scale32 for DOUBLE_ROUND")
+    op.require_rank(1, multiplier, shift)
+    channels = len(multiplier) if op.flag("per_channel") else 1
+    op.require(len(multiplier) == len(shift) == channels, "needs one multiplier and one shift for each scale")
+    if op.flag("per_channel"):
+        # Folding hands over a splat cut to size 1, and the IR's type then says how many channels it has.
+        sizes = (*x.shape[-1:], *(op.node.inputs[0].shape or ())[-1:])
+        op.require(channels in sizes, f"has {channels} multipliers for an input of shape {list(x.shape)}")
+    else:
+        multiplier, shift = multiplier.reshape(()), shift.reshape(())
+    op.require(multiplier.min() >= 0, f"has the negative multiplier {multiplier.min()}")
+    op.require_within(shift, 2, 62, "shift")
+    value = reinterpreted(x, from_unsigned).astype(np.int64) - _zero_point(
+        op, input_zp, source, from_unsigned
+    )
+    scaled = apply_scale(value, multiplier.astype(np.int64), shift.astype(np.int64), double_round)
+    scaled += _zero_point(op, output_zp, target, to_unsigned)
+    return np.clip(scaled, *integer_range(target.bits, to_unsigned))
+
+
+KERNELS: dict[str, Kernel] = {"tosa.cast": _cast, "tosa.rescale": _rescale}

@@ -1,0 +1,222 @@
+"""Whole functions: the order of ops, control flow, calls, variables, and when a value is freed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from tosa_ir.bindings import Module
+from tosa_ir.constants import read_attribute
+from tosa_ir.errors import TosaError
+from tosa_ir.graph import CONSTANT_OPS, Block, Graph, Node, Value
+from tosa_ir.interpreter.dispatch import evaluate_node
+from tosa_ir.interpreter.op import CannotRunError, Op
+from tosa_ir.interpreter.signature import checked_inputs, fits, name_of
+from tosa_ir.ops import ELEMENTWISE
+from tosa_ir.types import Array, parse_element
+
+# Calls and regions in progress at once. Only a function that calls itself without end gets near it.
+MAX_DEPTH = 10_000
+_TERMINATORS = frozenset({"func.return", "tosa.yield", "tensor.yield"})
+
+Values: TypeAlias = dict[Value, Array]
+
+
+class _Entry(NamedTuple):
+    """An op's request to run a block. Ops yield these, so that nesting takes none of Python's stack."""
+
+    op: Op
+    block: Block
+    arguments: Sequence[Array]
+    values: Values
+
+
+_Running: TypeAlias = Generator[_Entry, list[Array], list[Array]]
+
+
+def evaluate(module: Module, inputs: Sequence[Array], function: str = "main") -> list[Array]:
+    """The results of a function of a module. Without a `main`, the default is the module's only function."""
+    interpreter = Interpreter(module)
+    return interpreter.run(interpreter.function(function), inputs)
+
+
+class Interpreter:
+    """A module, read once to run many times. The module must not change meanwhile.
+
+    `max_entries` bounds how often one run may enter a region or a function, and so ends endless loops.
+    `observer` is shown each op with its results.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        *,
+        max_entries: int | None = None,
+        observer: Callable[[Node, list[Array]], None] | None = None,
+    ) -> None:
+        self.graph = Graph(module.operation)
+        self.variables: dict[Node, Array] = {}  # what the last run wrote, by declaration
+        self._max_entries = max_entries
+        self._observer = observer
+        self._schedules: dict[Block, list[tuple[Node, list[Value]]]] = {}
+        self._symbols: dict[Block, dict[str, Node]] = {}
+        self._constants: dict[Node, list[Array]] = {}
+
+    def function(self, name: str = "main") -> Node:
+        functions = list(self.graph.functions())
+        for function in functions:
+            if name_of(function) == name or (name == "main" and len(functions) == 1):
+                return function
+        known = f"; there is {', '.join(repr(name_of(found)) for found in functions)}" if functions else ""
+        raise TosaError(f"there is no function '{name}' with a body{known}", self.graph.root.op.location)
+
+    def run(self, function: Node, inputs: Sequence[Array]) -> list[Array]:
+        """The results, as arrays of their own. Variables start from their initial values."""
+        self.variables = {}
+        op = Op(self.graph, function)
+        stack = [self._run_block(_Entry(op, function.blocks[0], checked_inputs(function, inputs), {}))]
+        entries, returned = 0, None
+        while stack:
+            try:
+                entry = next(stack[-1]) if returned is None else stack[-1].send(returned)
+            except StopIteration as finished:
+                stack.pop()
+                returned = finished.value
+                continue
+            entries, returned = entries + 1, None
+            if len(stack) >= MAX_DEPTH:
+                raise entry.op.cannot_run(f"calls and regions are nested more than {MAX_DEPTH} deep")
+            if self._max_entries is not None and entries > self._max_entries:
+                raise entry.op.cannot_run(f"it has not ended after {self._max_entries} steps")
+            stack.append(self._run_block(entry))
+        assert returned is not None
+        for array in returned:
+            op.reserve(array.shape, array.itemsize)
+        return [np.array(array, order="C") for array in returned]
+
+    def _run_block(self, entry: _Entry) -> _Running:
+        values = entry.values
+        _bind(entry.op, entry.block.arguments, entry.arguments, values)
+        for node, dying in self._schedule(entry.block):
+            op, operands = Op(self.graph, node), self._operands(node, values)
+            if node.name in _TERMINATORS:
+                return operands
+            if node.blocks or node.name == "func.call":
+                results = yield from self._run_regions(op, operands, values)
+            else:
+                results = self._run_op(op, operands)
+            _bind(op, node.outputs, results, values)
+            if self._observer:
+                self._observer(node, results)
+            del operands, results
+            for value in dying:
+                del values[value]
+        raise entry.op.cannot_run("a block of it has no terminator")
+
+    @staticmethod
+    def _operands(node: Node, values: Values) -> list[Array]:
+        try:
+            return [values[value] for value in node.inputs]
+        except KeyError:
+            raise CannotRunError(f"'{node.name}' reads a value from outside", node.op.location) from None
+
+    def _schedule(self, block: Block) -> list[tuple[Node, list[Value]]]:
+        """Each op of a block, with the block's values that nothing after it reads."""
+        if block not in self._schedules:
+            nodes = block.nodes()
+            places = {node: place for place, node in enumerate(nodes)}
+            dying: list[list[Value]] = [[] for _ in nodes]
+            for value in [*block.arguments, *(value for node in nodes for value in node.outputs)]:
+                last = places[value.producer] if value.producer else 0
+                for user, _ in value.uses:
+                    while user.block is not block and user.block.parent:
+                        user = user.block.parent
+                    last = max(last, places.get(user, 0))
+                dying[last].append(value)
+            self._schedules[block] = list(zip(nodes, dying))
+        return self._schedules[block]
+
+    def _run_op(self, op: Op, operands: list[Array]) -> list[Array]:
+        node = op.node
+        if node.name in CONSTANT_OPS:
+            if node not in self._constants:
+                self._constants[node] = evaluate_node(self.graph, node, ())
+            return self._constants[node]
+        if node.name in ELEMENTWISE:
+            op.require_rank(operands[0].ndim, *operands[1 : ELEMENTWISE[node.name].data])
+        elif node.name == "tosa.variable":
+            return []
+        elif node.name == "tosa.variable_read":
+            return [self._read_variable(self._lookup(op, "name"), op)]
+        elif node.name == "tosa.variable_write":
+            variable = self._lookup(op, "name")
+            declared = [size if size >= 0 else None for size in self.graph.integers(variable, "var_shape")]
+            op.require(
+                fits(operands[0].shape, tuple(declared)),
+                f"writes shape {list(operands[0].shape)} to a variable of shape {declared}",
+            )
+            self.variables[variable] = operands[0]
+            return []
+        return evaluate_node(self.graph, node, operands)
+
+    def _read_variable(self, variable: Node, reader: Op) -> Array:
+        if variable in self.variables:
+            return self.variables[variable]
+        attributes = variable.op.attributes
+        reader.require("initial_value" in attributes, f"reads '{name_of(variable)}' before it is written")
+        initial = read_attribute(attributes["initial_value"], parse_element(str(attributes["type"].value)))
+        if initial is None:
+            raise reader.cannot_run(f"the initial value of '{name_of(variable)}' has no data")
+        return initial
+
+    def _run_regions(self, op: Op, operands: list[Array], values: Values) -> _Running:
+        node = op.node
+        if node.name == "func.call":
+            callee = self._lookup(op, "callee")
+            if not callee.blocks:
+                raise op.cannot_run(f"'{name_of(callee)}' has no body")
+            return (yield _Entry(op, callee.blocks[0], operands, {}))
+        if node.name == "tosa.cond_if":
+            op.require(len(node.blocks) == 2, "needs two regions of one block each")
+            branch = node.blocks[0 if op.scalar(operands[0], "condition") else 1]
+            return (yield _Entry(op, branch, operands[1:] if branch.arguments else [], values))
+        if node.name == "tosa.while_loop":
+            op.require(len(node.blocks) == 2, "needs two regions of one block each")
+            while op.scalar((yield _Entry(op, node.blocks[0], operands, values))[0], "condition"):
+                operands = yield _Entry(op, node.blocks[1], operands, values)
+            return operands
+        if node.name == "tensor.pad":
+            indices = node.blocks[0].arguments
+            if any(index.uses for index in indices):
+                raise op.cannot_run("its padding depends on the position")
+            filler = yield _Entry(op, node.blocks[0], [np.zeros((), np.int64)] * len(indices), values)
+            return evaluate_node(self.graph, node, [*operands, *filler])
+        raise op.cannot_run("the interpreter has no kernel for it")
+
+    def _lookup(self, op: Op, attribute: str) -> Node:
+        """The function or variable that an attribute names, from the innermost scope that has it."""
+        name, inner = op.node.op.attributes[attribute].value, op.node
+        while inner.block.parent:
+            if found := self._symbols_of(inner.block).get(name):
+                return found
+            inner = inner.block.parent
+        if "sym_name" in inner.op.attributes and name_of(inner) == name:
+            return inner
+        raise op.cannot_run(f"'{name}' is not declared in what is being run")
+
+    def _symbols_of(self, block: Block) -> dict[str, Node]:
+        if block not in self._symbols:
+            declarations = [node for node in block.nodes() if node.name in ("func.func", "tosa.variable")]
+            self._symbols[block] = {name_of(node): node for node in declarations}
+        return self._symbols[block]
+
+
+def _bind(op: Op, declared: Sequence[Value], arrays: Sequence[Array], values: Values) -> None:
+    if len(declared) != len(arrays):
+        raise op.error(f"gives {len(arrays)} values where {len(declared)} are declared")
+    for value, array in zip(declared, arrays):
+        if not fits(array.shape, value.shape):
+            raise op.error(f"gives shape {list(array.shape)} to a value of type {value.mlir.type}")
+        values[value] = array
