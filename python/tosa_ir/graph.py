@@ -208,7 +208,9 @@ class Graph:
         attribute = node.op.attributes[name]
         found = self._integers.get(attribute)
         if found is None:
-            found = self._integers[attribute] = tuple([attribute[i] for i in range(len(attribute))])
+            # The bindings read an `index` as unsigned, which would turn a size of -1 into 2**64 - 1.
+            numbers = [attribute[i] for i in range(len(attribute))]
+            found = self._integers[attribute] = tuple([n - 2**64 if n >= 2**63 else n for n in numbers])
         return found
 
     def shape_operand(self, value: Value) -> tuple[int, ...] | None:
