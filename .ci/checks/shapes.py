@@ -1,0 +1,70 @@
+"""Check --tosa-infer-shapes on the shared models and conformance cases.
+
+Each is stripped of its intermediate shapes, once to dynamic sizes and once to unknown ranks, and the pass
+must give them all back. A model with a dynamic input must become static under input-shapes.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import tosa_ir
+from tosa_ir.graph import Graph, Value
+from tosa_passes.infer_shapes import infer_shapes
+
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+
+
+def results(graph: Graph) -> list[Value]:
+    computed = [node for node in graph.nodes() if node.name.startswith("tosa.") and node.name != "tosa.const"]
+    return [value for node in computed for value in node.outputs if value.type]
+
+
+def fault_in_recovery(path: Path, keep_rank: bool) -> str | None:
+    module = tosa_ir.load(path)
+    graph = Graph(module.operation)
+    written = {value: value.tensor for value in results(graph)}
+    for value, type in written.items():
+        if all(user.name != "func.return" for user, _ in value.uses):
+            graph.set_type(value, graph.with_shape(type, (None,) * len(value.dims) if keep_rank else None))
+    infer_shapes(graph)
+    module.operation.verify()
+    for value, type in written.items():
+        if value.type is not type:
+            return f"{value.producer.name} gives {value.mlir.type}, not {type.mlir}"
+    return None
+
+
+def fault_in_specialisation(path: Path) -> str | None:
+    module = tosa_ir.load(path)
+    graph = Graph(module.operation)
+    arguments = next(graph.functions()).blocks[0].arguments
+    infer_shapes(graph, ",".join("x".join(str(size or 3) for size in value.dims) for value in arguments))
+    module.operation.verify()
+    if any(node.name == "tensor.cast" for node in graph.nodes()):
+        return "a cast is left"
+    return next((f"{v.mlir.type} is left" for v in results(graph) if v.tensor.static_shape is None), None)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=SHARED)
+    shared = parser.parse_args().shared
+    models, cases = sorted(shared.glob("models/**/*.mlir")), sorted(shared.glob("conformance/*.mlir"))
+    checks = [(fault_in_recovery, path, keep_rank) for path in models + cases for keep_rank in (True, False)]
+    checks += [(fault_in_specialisation, path) for path in models if "tensor<?x" in path.read_text()]
+    failed = 0
+    for check, path, *options in checks:
+        try:
+            fault = check(path, *options)
+        except tosa_ir.TosaError as error:
+            fault = str(error)
+        if fault:
+            failed += 1
+            print(f"{path.name}: {fault}")
+    print(f"{len(checks) - failed} passed, {failed} failed")
+    return 1 if failed or not checks else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,37 @@
+"""--tosa-infer-shapes. The shapes are all worked out first, so a contradiction leaves the IR as it was."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tosa_ir.bindings import Operation
+from tosa_ir.graph import Graph
+from tosa_passes.base import Pass
+from tosa_passes.infer_shapes.inference import Inference
+from tosa_passes.infer_shapes.retyping import retype
+from tosa_passes.infer_shapes.signature import argument_shapes, entry_function
+
+__all__ = ["InferShapes", "infer_shapes"]
+
+
+@dataclass(frozen=True)
+class InferShapes(Pass):
+    """Refine the shapes of results, and with input-shapes specialise a dynamic model."""
+
+    name = "tosa-infer-shapes"
+
+    input_shapes: str = ""
+
+    def run(self, op: Operation) -> None:
+        infer_shapes(Graph(op), self.input_shapes)
+
+
+def infer_shapes(graph: Graph, input_shapes: str = "", *, casts: bool = True) -> None:
+    """Refine the types in a graph. Without `casts`, a value keeps its type if any user needs the old one."""
+    nodes = graph.nodes()
+    entry = entry_function(graph, nodes) if input_shapes else None
+    inference = Inference(graph, entry, casts)
+    if entry:
+        inference.refined.update(argument_shapes(entry, input_shapes))
+    inference.run(nodes)
+    retype(graph, inference)

@@ -1,0 +1,241 @@
+"""Works out the shape of every value, without touching the IR.
+
+Ops are visited once, in order. Only a loop sends the walk back: when what it carries turns out to vary, the
+users of that value are visited again. A carried shape only ever loses sizes, so this soon ends.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from tosa_ir.graph import Graph, Node, Value
+from tosa_ir.shapes.layout import slice_fits
+from tosa_ir.shapes.sizes import Shape, ShapeError, both, broken, compatible, either, overflows, spell
+from tosa_ir.shapes.table import RULES
+from tosa_passes.infer_shapes.reading import (
+    SHAPE_OPS,
+    Variables,
+    computed_numbers,
+    read_attribute,
+    written_numbers,
+)
+
+Shapes: TypeAlias = Sequence[Shape | None]
+
+_CONTROL_FLOW = ("tosa.cond_if", "tosa.while_loop")
+# Ops of other dialects that are valid whatever is known of their operand's shape.
+_TAKE_ANY_SHAPE = frozenset({"shape.shape_of", "tensor.cast", "tensor.dim", "tensor.extract", "tensor.rank"})
+
+
+class Inference:
+    """`entry` is the function that is being specialised, if there is one."""
+
+    def __init__(self, graph: Graph, entry: Node | None, casts: bool) -> None:
+        self.graph = graph
+        self.entry = entry
+        self.casts = casts
+        # The shapes that differ from those written; for a `!tosa.shape`, its numbers.
+        self.refined: dict[Value, Shape | None] = {}
+        self.carried: dict[Node, Shapes] = {}
+        self._memo: dict[tuple[Any, ...], Shapes] = {}
+        self._numbers: dict[Value, Shape | None] = {}
+        self._variables = Variables()
+        # A contradiction inside a loop counts only if it outlasts the guesses at what the loop carries.
+        self._errors: dict[Node, ShapeError] = {}
+        self._position: dict[Node, int] = {}
+        self._pending: list[int] = []
+        self._visitors: dict[str, Callable[[Node], None]] = dict.fromkeys(RULES, self._apply_rule) | {
+            "tosa.cond_if": self._enter_branches,
+            "tosa.while_loop": self._enter_loop,
+            "tosa.yield": self._leave_region,
+            "tosa.variable_read": self._read_variable,
+            "tosa.variable_write": self._write_variable,
+            "tensor.cast": self._cast,
+        }
+        if entry:
+            self._visitors |= dict.fromkeys(SHAPE_OPS, self._compute_numbers)
+
+    def run(self, nodes: Sequence[Node]) -> None:
+        # Only a loop, or a block printed before its predecessor, can change the operand of a visited op.
+        may_go_back = False
+        for position, node in enumerate(nodes):
+            if len(node.blocks) > 1 and node.name != "tosa.cond_if":
+                may_go_back = True
+            if node.name not in self._visitors:
+                continue
+            self._visit(node)
+            if may_go_back:
+                self._position[node] = position
+                while self._pending:
+                    again = heapq.heappop(self._pending)
+                    if not self._pending or self._pending[0] != again:
+                        self._errors.pop(nodes[again], None)
+                        self._visit(nodes[again])
+        if self._errors:
+            node = next(node for node in nodes if node in self._errors)
+            raise ShapeError(self._errors[node].message, node.op.location)
+
+    def shape(self, value: Value) -> Shape | None:
+        if value in self.refined:
+            return self.refined[value]
+        if value.type is not None:
+            return value.type.shape
+        if value not in self._numbers:
+            self._numbers[value] = written_numbers(self.graph, value)
+        return self._numbers[value]
+
+    def accepts_new_type(self, user: Node) -> bool:
+        parent = user.block.parent
+        if user.name == "tosa.yield":
+            return parent is not None and parent.name in _CONTROL_FLOW
+        if user.name == "func.return":
+            return parent is self.entry
+        return user.name.startswith("tosa.") or user.name in _TAKE_ANY_SHAPE
+
+    def _visit(self, node: Node) -> None:
+        try:
+            self._visitors[node.name](node)
+        except ShapeError as error:
+            self._errors[node] = error
+            for value in node.outputs:
+                self._assign(value, value.shape)
+
+    def _assign(self, value: Value, shape: Shape | None) -> None:
+        if shape == self.shape(value):
+            return
+        if not self.casts and not all(self.accepts_new_type(user) for user, _ in value.uses):
+            return
+        self.refined[value] = shape
+        if self._position:
+            for user, _ in value.uses:
+                if user in self._position:
+                    heapq.heappush(self._pending, self._position[user])
+
+    def _refine(self, node: Node, what: str, value: Value, shape: Shape | None) -> None:
+        """Add `shape` to what the value's type says. A contradiction is laid at the door of `node`."""
+        if value.type is None:
+            return
+        written = value.type.shape
+        if shape is not None and shape != written:
+            if not compatible(written, shape):
+                rule = f"contradiction: {what} is declared as {spell(written)}, but must be {spell(shape)}"
+                self._errors[node] = broken(node.name.removeprefix("tosa."), rule)
+            elif overflows(shape):
+                rule = f"{what} is {spell(shape)}, which has too many elements to count"
+                self._errors[node] = broken(node.name.removeprefix("tosa."), rule)
+            else:
+                # TOSA's types cannot say that a size is 0.
+                written = both(written, tuple([size or None for size in shape]))
+        self._assign(value, written)
+
+    def _apply_rule(self, node: Node) -> None:
+        rule = RULES[node.name]
+        operands = list(map(self.shape, node.inputs[: rule.operands]))
+        attributes = [read_attribute(self.graph, node, name) for name in rule.attributes]
+        if node.name == "tosa.slice":
+            operands = self._without_written_overruns(node, operands)
+        key = (node.name, *operands, *attributes)
+        results = self._memo.get(key)
+        if results is None:
+            results = self._memo[key] = rule.apply(*operands, **dict(zip(rule.attributes, attributes)))
+        if node.name == "tosa.resize":
+            results = [_with_written_broadcasts(operands[0], results[0], node.output.shape)]
+        for value, shape in zip(node.outputs, results):
+            if value.type is None or shape != value.type.shape or value in self.refined:
+                self._refine(node, "the result", value, shape)
+
+    def _without_written_overruns(self, node: Node, operands: list[Shape | None]) -> list[Shape | None]:
+        """MLIR accepts a slice that is written out of bounds, and infers nothing for those dimensions."""
+        input, start, size = operands
+        written = node.inputs[0].shape or (None,) * len(size or ())
+        fits = list(map(slice_fits, written, start or (), size or ()))
+        if all(fits):
+            return operands
+        masked = [tuple(n if ok else None for n, ok in zip(numbers or (), fits)) for numbers in (start, size)]
+        return [input, *masked]
+
+    def _compute_numbers(self, node: Node) -> None:
+        numbers = computed_numbers(self.graph, node, list(map(self.shape, node.inputs)))
+        unknown = written_numbers(self.graph, node.output)
+        self._assign(
+            node.output, numbers if numbers is not None and compatible(numbers, unknown) else unknown
+        )
+
+    def _cast(self, node: Node) -> None:
+        """A cast hides a shape on purpose, so only a specialisation looks through it."""
+        source = self.shape(node.inputs[0])
+        if self.entry or not compatible(source, node.output.shape):
+            self._refine(node, "the result", node.output, source)
+
+    def _read_variable(self, node: Node) -> None:
+        self._refine(node, "the result", node.output, self._variables.shape(node))
+
+    def _write_variable(self, node: Node) -> None:
+        declared, written = self._variables.shape(node), self.shape(node.inputs[0])
+        if not compatible(declared, written):
+            raise broken(
+                "variable_write", f"the variable is {spell(declared)}, but the input is {spell(written)}"
+            )
+
+    def _enter_branches(self, node: Node) -> None:
+        condition = self.shape(node.inputs[0])
+        if any(size not in (1, None) for size in condition or ()):
+            self._errors[node] = broken(
+                "cond_if", f"the condition must have one element, but is {spell(condition)}"
+            )
+        for block in node.blocks:
+            for number, (argument, operand) in enumerate(zip(block.arguments, node.inputs[1:])):
+                self._refine(node, f"argument {number} of a branch", argument, self.shape(operand))
+
+    def _leave_region(self, node: Node) -> None:
+        parent = node.block.parent
+        if parent is None or parent.name not in _CONTROL_FLOW:
+            return
+        if parent.name == "tosa.while_loop":
+            if node.block is parent.blocks[1]:
+                self._errors.pop(parent, None)
+                self._carry(parent, node.inputs)
+            return
+        self._check_branch(node, parent)
+        branches = [block.last.inputs for block in parent.blocks if block.last]
+        for result, *yielded in zip(parent.outputs, *branches):
+            shape = either(*map(self.shape, yielded))
+            self._assign(
+                result, both(result.shape, shape) if compatible(result.shape, shape) else result.shape
+            )
+
+    def _check_branch(self, node: Node, parent: Node) -> None:
+        for number, (result, value) in enumerate(zip(parent.outputs, node.inputs)):
+            if not compatible(result.shape, self.shape(value)):
+                shapes = (
+                    f"is declared as {spell(result.shape)}, but a branch gives {spell(self.shape(value))}"
+                )
+                self._errors[node] = broken("cond_if", f"contradiction: result {number} {shapes}")
+
+    def _enter_loop(self, node: Node) -> None:
+        self._carry(node, node.inputs)
+
+    def _carry(self, loop: Node, values: Sequence[Value]) -> None:
+        """Take note that a loop may carry these values."""
+        shapes = list(map(self.shape, values))
+        self.carried[loop] = shapes = list(map(either, self.carried.get(loop, shapes), shapes))
+        condition, body = loop.blocks
+        for number, shape in enumerate(shapes):
+            # The parser gives the condition's arguments the types of the operands, so they promise nothing.
+            self._assign(condition.arguments[number], shape)
+            self._refine(loop, f"argument {number} of the body", body.arguments[number], shape)
+            self._refine(loop, f"result {number}", loop.outputs[number], shape)
+
+
+def _with_written_broadcasts(
+    input: Shape | None, result: Shape | None, written: Shape | None
+) -> Shape | None:
+    """MLIR lets a resize broadcast a height or width of 1 to whatever size its result is written with."""
+    if input is None or result is None or written is None:
+        return result
+    return tuple(
+        written[axis] if axis in (1, 2) and input[axis] == 1 and written[axis] else size
+        for axis, size in enumerate(result)
+    )

@@ -1,0 +1,85 @@
+"""Writes the inferred shapes into the IR, with a bridge wherever a user needs another type."""
+
+from __future__ import annotations
+
+import functools
+
+from tosa_ir.graph import Graph, Node, Value
+from tosa_ir.shapes.sizes import compatible, either
+from tosa_ir.types import TensorType
+from tosa_passes.infer_shapes.inference import Inference
+
+
+def retype(graph: Graph, inference: Inference) -> None:
+    bridge_op = "tensor.cast" if inference.casts else "tosa.identity"
+
+    def bridge(value: Value, type: TensorType, before: Node) -> Value:
+        location = (value.producer or before).op.location
+        return graph.create(bridge_op, [value], type.mlir, None, before, location)
+
+    def require(user: Node, number: int, type: TensorType) -> None:
+        if user.inputs[number].type is not type:
+            graph.set_input(user, number, bridge(user.inputs[number], type, user))
+
+    for value, shape in inference.refined.items():
+        old = value.type
+        if old is None or shape == old.shape:
+            continue
+        graph.set_type(value, graph.with_shape(old, shape))
+        uses = [use for use in value.uses if not inference.accepts_new_type(use[0])]
+        if uses:
+            following = value.producer.next if value.producer else value.block.first
+            assert following is not None
+            cast = bridge(value, old, following)
+            for user, number in uses:
+                graph.set_input(user, number, cast)
+    for loop in inference.carried:
+        for number, value in enumerate(loop.inputs):
+            if _needs_carried_type(loop, number):
+                require(loop, number, graph.with_shape(value.tensor, loop.blocks[0].arguments[number].shape))
+    if inference.entry:
+        returns = [
+            block.last for block in inference.entry.blocks if block.last and block.last.name == "func.return"
+        ]
+        for number, values in enumerate(zip(*[node.inputs for node in returns])):
+            if values[0].type is not None:
+                shape = functools.reduce(either, [value.shape for value in values])
+                for node in returns:
+                    require(node, number, graph.with_shape(values[0].type, shape))
+        _rewrite_signature(graph, inference.entry, returns)
+        _erase_idle_casts(graph)
+
+
+def _needs_carried_type(loop: Node, number: int) -> bool:
+    """Whether a loop's operand may be no more specific than the later values that take its place.
+
+    The printed form gives the condition's arguments the types of the operands, and the verifier holds the
+    operands against what the body yields and against the results.
+    """
+    condition, body = loop.blocks
+    assert body.last is not None
+    later = body.last.inputs[number], loop.outputs[number], body.arguments[number]
+    first = loop.inputs[number].shape
+    return bool(condition.arguments[number].uses) or not all(
+        compatible(first, value.shape) for value in later
+    )
+
+
+def _rewrite_signature(graph: Graph, function: Node, returns: list[Node]) -> None:
+    ir, attributes = graph.ir, function.op.attributes
+    inputs = [value.mlir.type for value in function.blocks[0].arguments]
+    results = (
+        [value.mlir.type for value in returns[0].inputs]
+        if returns
+        else attributes["function_type"].value.results
+    )
+    attributes["function_type"] = ir.TypeAttr.get(
+        ir.FunctionType.get(inputs, results, graph.context), graph.context
+    )
+
+
+def _erase_idle_casts(graph: Graph) -> None:
+    for node in graph.nodes():
+        if node.name == "tensor.cast" and node.inputs[0].type is node.output.type:
+            graph.replace(node.output, node.inputs[0])
+            graph.erase(node)
