@@ -1,4 +1,4 @@
-"""Runs TOSA on NumPy arrays. docs/running.md says what it computes where the specification leaves a choice."""
+"""Runs TOSA on NumPy arrays. docs/running.md says what it does where the specification leaves a choice."""
 
 from tosa_ir.interpreter.dispatch import evaluate_node
 from tosa_ir.interpreter.op import CannotRunError

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,20 +46,14 @@ class Interpreter:
     """A module, read once to run many times. The module must not change meanwhile.
 
     `max_entries` bounds how often one run may enter a region or a function, and so ends endless loops.
-    `observer` is shown each op with its results.
     """
 
-    def __init__(
-        self,
-        module: Module,
-        *,
-        max_entries: int | None = None,
-        observer: Callable[[Node, list[Array]], None] | None = None,
-    ) -> None:
+    def __init__(self, module: Module, *, max_entries: int | None = None) -> None:
         self.graph = Graph(module.operation)
-        self.variables: dict[Node, Array] = {}  # what the last run wrote, by declaration
+        self.reached: set[Node] = set()  # the ops that the last run completed
+        self._written: dict[Node, Array] = {}
         self._max_entries = max_entries
-        self._observer = observer
+        self._declarations = [node for node in self.graph.nodes() if node.name == "tosa.variable"]
         self._schedules: dict[Block, list[tuple[Node, list[Value]]]] = {}
         self._symbols: dict[Block, dict[str, Node]] = {}
         self._constants: dict[Node, list[Array]] = {}
@@ -74,7 +68,7 @@ class Interpreter:
 
     def run(self, function: Node, inputs: Sequence[Array]) -> list[Array]:
         """The results, as arrays of their own. Variables start from their initial values."""
-        self.variables = {}
+        self._written, self.reached = {}, set()
         op = Op(self.graph, function)
         stack = [self._run_block(_Entry(op, function.blocks[0], checked_inputs(function, inputs), {}))]
         entries, returned = 0, None
@@ -96,6 +90,16 @@ class Interpreter:
             op.reserve(array.shape, array.itemsize)
         return [np.array(array, order="C") for array in returned]
 
+    def variables(self) -> dict[Node, Array | None]:
+        """What each `tosa.variable` holds after the last run, if anything."""
+        return {node: self._variable(node) for node in self._declarations}
+
+    def _variable(self, declaration: Node) -> Array | None:
+        attributes = declaration.op.attributes
+        if declaration in self._written or "initial_value" not in attributes:
+            return self._written.get(declaration)
+        return read_attribute(attributes["initial_value"], parse_element(str(attributes["type"].value)))
+
     def _run_block(self, entry: _Entry) -> _Running:
         values = entry.values
         _bind(entry.op, entry.block.arguments, entry.arguments, values)
@@ -108,8 +112,7 @@ class Interpreter:
             else:
                 results = self._run_op(op, operands)
             _bind(op, node.outputs, results, values)
-            if self._observer:
-                self._observer(node, results)
+            self.reached.add(node)
             del operands, results
             for value in dying:
                 del values[value]
@@ -149,7 +152,7 @@ class Interpreter:
         elif node.name == "tosa.variable":
             return []
         elif node.name == "tosa.variable_read":
-            return [self._read_variable(self._lookup(op, "name"), op)]
+            return [self._read_variable(op)]
         elif node.name == "tosa.variable_write":
             variable = self._lookup(op, "name")
             declared = [size if size >= 0 else None for size in self.graph.integers(variable, "var_shape")]
@@ -157,19 +160,18 @@ class Interpreter:
                 fits(operands[0].shape, tuple(declared)),
                 f"writes shape {list(operands[0].shape)} to a variable of shape {declared}",
             )
-            self.variables[variable] = operands[0]
+            self._written[variable] = operands[0]
             return []
         return evaluate_node(self.graph, node, operands)
 
-    def _read_variable(self, variable: Node, reader: Op) -> Array:
-        if variable in self.variables:
-            return self.variables[variable]
-        attributes = variable.op.attributes
-        reader.require("initial_value" in attributes, f"reads '{name_of(variable)}' before it is written")
-        initial = read_attribute(attributes["initial_value"], parse_element(str(attributes["type"].value)))
-        if initial is None:
-            raise reader.cannot_run(f"the initial value of '{name_of(variable)}' has no data")
-        return initial
+    def _read_variable(self, op: Op) -> Array:
+        variable = self._lookup(op, "name")
+        value = self._variable(variable)
+        if value is not None:
+            return value
+        if "initial_value" in variable.op.attributes:
+            raise op.cannot_run(f"the initial value of '{name_of(variable)}' has no data")
+        raise op.error(f"reads '{name_of(variable)}' before it is written")
 
     def _run_regions(self, op: Op, operands: list[Array], values: Values) -> _Running:
         node = op.node

@@ -67,7 +67,7 @@ def _slice(op: Op, x: Array, start: Array, size: Array) -> Array:
         all(0 <= first < end <= whole for first, end, whole in zip(starts, ends, x.shape)),
         f"has start {starts} and size {sizes}, which do not lie within the shape {list(x.shape)}",
     )
-    return x[(*map(slice, starts, ends), ...)]
+    return np.asarray(x[tuple(map(slice, starts, ends))])
 
 
 def _tile(op: Op, x: Array, multiples: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from tosa_ir.interpreter.kernels.binary import truncating_quotient
 from tosa_ir.interpreter.kernels.data_layout import concatenated, reshaped
 from tosa_ir.interpreter.kernels.windows import padded
-from tosa_ir.interpreter.op import Kernel, Op
+from tosa_ir.interpreter.op import Kernel, Op, reinterpreted
 from tosa_ir.types import Array
 
 _DYNAMIC = -(2**63)
@@ -52,7 +52,7 @@ def _empty(op: Op, *dynamic: Array) -> Array:
 def _extract(op: Op, x: Array, *indices: Array) -> Array:
     for index, size in zip(indices, x.shape):
         op.require_within(index, 0, size - 1, "index")
-    return x[(*map(int, indices), ...)]
+    return np.asarray(x[indices])
 
 
 def _window(op: Op, x: Array, dynamic: Sequence[Array]) -> Array:
@@ -68,7 +68,7 @@ def _window(op: Op, x: Array, dynamic: Sequence[Array]) -> Array:
         min(offsets + sizes, default=0) >= 0 and all(end <= whole for end, whole in zip(ends, x.shape)),
         f"has offsets {offsets} and sizes {sizes}, which do not lie within the shape {list(x.shape)}",
     )
-    return x[(*map(slice, offsets, ends, strides), ...)]
+    return x[tuple(map(slice, offsets, ends, strides))] if x.ndim else x
 
 
 def _without_dropped(op: Op, window: Array, declared: Sequence[int | None]) -> Array:
@@ -107,7 +107,7 @@ def _conversion_cast(op: Op, *operands: Array) -> Array:
         raise op.cannot_run("it is not between two integer types")
     if op.operand(0).bits != op.result.bits:
         raise op.cannot_run("it changes the width of the integers")
-    return operands[0].view(op.result.dtype)
+    return reinterpreted(operands[0], op.result.kind == "u")
 
 
 KERNELS: dict[str, Kernel] = {

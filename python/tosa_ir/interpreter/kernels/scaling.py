@@ -1,10 +1,15 @@
-"""The specification's fixed-point multiplication."""
+"""The specification's fixed-point arithmetic."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from tosa_ir.interpreter.op import integer_range
 from tosa_ir.types import Array
+
+
+def saturated(value: Array, bits: int, unsigned: bool) -> Array:
+    return np.asarray(np.clip(value, *integer_range(bits, unsigned)))
 
 
 def apply_scale(value: Array, multiplier: Array, shift: Array, double_round: bool = False) -> Array:

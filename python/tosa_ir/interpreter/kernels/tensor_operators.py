@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from tosa_ir.interpreter.kernels.scaling import divide
+from tosa_ir.interpreter.kernels.scaling import divide, saturated
 from tosa_ir.interpreter.kernels.windows import windows
-from tosa_ir.interpreter.op import Kernel, Op, integer_range, widened
+from tosa_ir.interpreter.op import Kernel, Op, widened
 from tosa_ir.types import Array
 
 # A convolution copies its windows into a matrix of about this size at a time, which stays in the cache.
@@ -56,7 +56,7 @@ def _avg_pool2d(op: Op, x: Array, input_zp: Array, output_zp: Array) -> Array:
     count = _pool(op, np.ones((1, *x.shape[1:3], 1), np.int64), np.add, 0)
     if element.kind == "f":
         return np.asarray(total / count)
-    return np.clip(divide(total, count) + after, *integer_range(element.bits, element.kind == "u"))
+    return saturated(divide(total, count) + after, element.bits, element.kind == "u")
 
 
 def _factors(op: Op, a: Array, b: Array, a_zp: Array, b_zp: Array, terms: int) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tosa_ir.interpreter.kernels.scaling import apply_scale
+from tosa_ir.interpreter.kernels.scaling import apply_scale, saturated
 from tosa_ir.interpreter.op import Kernel, Op, integer_range, reinterpreted, widened
 from tosa_ir.types import Array, Element
 
@@ -16,11 +16,11 @@ def _cast(op: Op, x: Array) -> Array:
     if target.kind == "b":
         return np.asarray(x != 0)
     if target.kind != "f":
-        return _saturated(x, target) if source.kind == "f" else x
+        return _nearest_integer(x, target) if source.kind == "f" else x
     return _rounded_to_odd(x) if target.bits < 32 and x.dtype != np.float32 else x
 
 
-def _saturated(x: Array, target: Element) -> Array:
+def _nearest_integer(x: Array, target: Element) -> Array:
     """Rounded to the nearest integer, halves to even. NaN gives 0."""
     least, greatest = integer_range(target.bits, target.kind == "u")
     rounded = np.maximum(np.rint(np.where(np.isnan(x), 0, x).astype(np.float64)), float(least))
@@ -72,7 +72,7 @@ def _rescale(op: Op, x: Array, multiplier: Array, shift: Array, input_zp: Array,
     )
     scaled = apply_scale(value, multiplier.astype(np.int64), shift.astype(np.int64), double_round)
     scaled += _zero_point(op, output_zp, target, to_unsigned)
-    return np.clip(scaled, *integer_range(target.bits, to_unsigned))
+    return saturated(scaled, target.bits, to_unsigned)
 
 
 KERNELS: dict[str, Kernel] = {"tosa.cast": _cast, "tosa.rescale": _rescale}

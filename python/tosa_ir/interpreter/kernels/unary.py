@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from tosa_ir.interpreter.op import Kernel, Op, integer_range, reinterpreted, widened
+from tosa_ir.interpreter.kernels.scaling import saturated
+from tosa_ir.interpreter.op import Kernel, Op, reinterpreted, widened
 from tosa_ir.types import Array
 
 
@@ -24,7 +25,7 @@ def _negate(op: Op, x: Array, input_zp: Array, output_zp: Array) -> Array:
     offset = op.zero_point(input_zp, element) + op.zero_point(output_zp, element)
     if element.kind == "f" or element.bits > 32:
         return -widened(x)
-    return np.clip(offset - x.astype(np.int64), *integer_range(element.bits, element.kind == "u"))
+    return saturated(offset - x.astype(np.int64), element.bits, element.kind == "u")
 
 
 KERNELS: dict[str, Kernel] = {

@@ -1,0 +1,47 @@
+"""What a check of the numerics finds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tosa_ir.errors import Diagnostic, Position, TosaError
+
+
+class NumericsError(TosaError):
+    """A pipeline changed what a function computes. `pass_name` is the first pass that did."""
+
+    def __init__(self, pass_name: str, message: str, where: Position | None) -> None:
+        super().__init__(message, where)
+        self.pass_name = pass_name
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one function. `detail` is the worst error if it was checked, and otherwise the reason."""
+
+    function: str
+    checked: bool
+    detail: str
+    position: Position | None
+
+    def __str__(self) -> str:
+        if self.checked:
+            return f"numerics of '{self.function}' passed: {self.detail}"
+        message = f"numerics of '{self.function}' not checked: {self.detail}"
+        return str(Diagnostic("warning", self.position, message))
+
+
+@dataclass(frozen=True)
+class NumericsReport:
+    verdicts: tuple[Verdict, ...]
+
+    @property
+    def passed(self) -> bool:
+        """Whether there are functions, and every one was checked."""
+        return bool(self.verdicts) and all(verdict.checked for verdict in self.verdicts)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.verdicts)) or "warning: numerics not checked: there is no function"

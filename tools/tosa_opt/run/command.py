@@ -1,0 +1,123 @@
+"""What `tosa-run` does with its flags."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from argparse import Namespace
+from collections.abc import Callable
+
+import numpy as np
+
+from tosa_ir.bindings import Module, new_context
+from tosa_ir.errors import TosaError
+from tosa_ir.graph import Node
+from tosa_ir.interpreter import Interpreter
+from tosa_ir.interpreter.signature import checked_inputs, name_of
+from tosa_ir.types import Array
+from tosa_ir.writing import replacing
+from tosa_opt.arrays import portable, read_inputs, read_outputs, write_arrays
+from tosa_opt.inputs import display_name, read_module
+from tosa_opt.supervisor import Status
+from tosa_passes.numerics.comparison import compare, computed_elements, tolerance_of
+from tosa_passes.numerics.inputs import find_inputs
+
+
+def command(flags: Namespace, status: Status) -> int:
+    given, expected = read_inputs(flags.inputs), read_outputs(flags.expect)
+    status.stage(f"reading {display_name(flags.model)}")
+    module = read_module(flags.model, new_context(flags.bindings))
+    interpreter = Interpreter(module)
+    function = interpreter.function(flags.function or "main")
+    if flags.function not in (None, name_of(function)):
+        raise TosaError(f"there is no function '{flags.function}'; there is '{name_of(function)}'")
+    if function.blocks[0].arguments and not (flags.inputs or flags.random):
+        raise TosaError(f"'{name_of(function)}' takes inputs: give --inputs FILE or --random")
+
+    status.stage(f"running {name_of(function)}")
+    inputs, outputs = _random_run(interpreter, function, flags.seed or 0) if flags.random else (given, None)
+    inputs = checked_inputs(function, inputs)
+    if flags.engine == "llvm":
+        status.stage(f"compiling {name_of(function)}")
+        run, outputs = _compiled(module, function, inputs), None
+        status.stage(f"running {name_of(function)}")
+    else:
+        run = lambda: interpreter.run(function, inputs)  # noqa: E731
+    outputs = run() if outputs is None else outputs
+    timing = _timing(run, flags.repeat) if flags.repeat else None
+
+    if flags.output:
+        status.writes(flags.output)
+        _save(flags.output, inputs if flags.random else [], outputs)
+    status.stage("")
+    if flags.expect:
+        _expect(flags, expected, outputs, tolerance_of(computed_elements(interpreter.graph.nodes())))
+    elif not flags.output:
+        for number, array in enumerate(outputs):
+            print(f"output{number}: {_summary(array)}")
+    if timing:
+        print(timing)
+    return 0
+
+
+def _random_run(interpreter: Interpreter, function: Node, seed: int) -> tuple[list[Array], list[Array]]:
+    trial = find_inputs(interpreter, function, seed)
+    if trial.error:
+        raise trial.error
+    return trial.inputs, trial.outputs
+
+
+def _compiled(module: Module, function: Node, inputs: list[Array]) -> Callable[[], list[Array]]:
+    from tosa_passes.llvm_engine import CompiledFunction
+
+    compiled = CompiledFunction(module, name_of(function), [array.shape for array in inputs])
+    return lambda: compiled.run(inputs)
+
+
+def _timing(run: Callable[[], object], repeat: int) -> str:
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        run()
+        times.append(1000 * (time.perf_counter() - start))
+    return f"{repeat} runs: least {min(times):.3f} ms, median {statistics.median(times):.3f} ms"
+
+
+def _save(path: str, inputs: list[Array], outputs: list[Array]) -> None:
+    if path.endswith(".npy") and len(outputs) != 1:
+        raise TosaError(f"an .npy file holds one array, and there are {len(outputs)} results", path)
+    with replacing(path) as file:
+        if path.endswith(".npy"):
+            np.save(file, portable(outputs[0]))
+        else:
+            write_arrays(file, inputs, outputs)
+
+
+def _summary(array: Array) -> str:
+    described, values = f"{array.dtype}{list(array.shape)}", portable(array)
+    if array.size <= 16:
+        return f"{described} [{', '.join(map(str, values.flat))}]"
+    finite = values[np.isfinite(values)]
+    if finite.size:
+        described += f" min {finite.min()!s}, mean {finite.mean(dtype=np.float64):.6g}, max {finite.max()!s}"
+    return described + f" ({array.size - finite.size} NaN or infinite)" * (finite.size < array.size)
+
+
+def _expect(flags: Namespace, expected: list[Array], outputs: list[Array], tolerance: float) -> None:
+    where = flags.expect[0]
+    if len(expected) != len(outputs):
+        raise TosaError(f"{len(expected)} outputs are expected, but there are {len(outputs)}", where)
+    faults = []
+    for number, (wanted, found) in enumerate(zip(expected, map(portable, outputs))):
+        if wanted.dtype.newbyteorder("=") != found.dtype:
+            faults.append(f"output{number} is {found.dtype}, not {wanted.dtype}")
+            continue
+        comparison = compare(wanted, found, tolerance if flags.rtol is None else flags.rtol, flags.atol)
+        if comparison.fault:
+            faults.append(f"output{number} {comparison.fault}")
+        else:
+            print(f"output{number} matches: {comparison}")
+    if faults:
+        error = TosaError(faults[0], where)
+        error.diagnostics += [TosaError(fault, where).diagnostics[0] for fault in faults[1:]]
+        raise error
