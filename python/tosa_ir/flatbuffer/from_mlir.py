@@ -1,0 +1,369 @@
+"""An MLIR module as a program of TOSA 1.0, or a located error for what that cannot hold."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tosa_ir import graph, ops
+from tosa_ir.bindings import Attribute, Location, Module, ir_of
+from tosa_ir.constants import is_elided, read_attribute, resource_name
+from tosa_ir.errors import TosaError, position_of
+from tosa_ir.flatbuffer import guards, storage, v1
+from tosa_ir.flatbuffer.model import (
+    MAX_BLOCK_NESTING,
+    MAX_INT32,
+    SHAPE,
+    Block,
+    Names,
+    Operator,
+    Program,
+    Tensor,
+    check_shape,
+    quoted,
+)
+from tosa_ir.flatbuffer.rewriting import SIGNLESS, Rewriter
+from tosa_ir.flatbuffer.schema import Arity
+from tosa_ir.graph import CONSTANT_OPS, Graph, Node, Value
+from tosa_ir.types import Array, Element, parse_element
+
+_OPERATORS = {f"tosa.{name.lower()}": name for name in v1.CODES if name != "VARIABLE"} | {
+    "tensor.cast": "IDENTITY"
+}
+_ELEMENTS = {*v1.ELEMENTS.values(), *SIGNLESS} - {SHAPE}
+_NARROWING = {
+    "f64": "--tosa-narrow-f64-to-f32=aggressive-rewrite=true",
+    "i64": "--tosa-narrow-i64-to-i32=aggressive-rewrite=true",
+}
+_DROPPED_IF_UNUSED = ops.PURE | {"tosa.variable_read"}
+_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*")(:\d)?')
+
+
+def export(module: Module) -> Program:
+    root = module.operation
+    try:
+        root.verify()
+    except ir_of(root).MLIRError as failure:
+        raise TosaError.from_mlir(failure) from None
+    return _Exporter(Graph(root)).program()
+
+
+class _LocatedError(TosaError):
+    pass
+
+
+@contextlib.contextmanager
+def _at(node: Node) -> Iterator[None]:
+    """Gives an error the place of this op, unless it has one."""
+    try:
+        yield
+    except _LocatedError:
+        raise
+    except TosaError as error:
+        raise _LocatedError(
+            f"cannot write '{node.name}' to a .tosa file: {error.message}", node.op.location
+        ) from None
+
+
+def _location_names(location: Location) -> list[str]:
+    """The names in a location, without its files."""
+    found = [position_of(text) for text, line in _QUOTED.findall(str(location)) if not line]
+    return [position.file for position in found if position and position.file]
+
+
+def _text(attribute: Attribute) -> str:
+    try:
+        return str(attribute.value_bytes, "utf-8")
+    except UnicodeDecodeError:
+        raise TosaError(f"the name {attribute} is not UTF-8") from None
+
+
+def _element(element: Element) -> str:
+    name = element.name.removeprefix("s")
+    if name not in _ELEMENTS:
+        advice = (
+            f"; if the loss of precision is acceptable, run {_NARROWING[name]}" if name in _NARROWING else ""
+        )
+        raise TosaError(f"TOSA 1.0 has no element type {name}{advice}")
+    return name
+
+
+def _tensor(name: str, value: Value) -> Tensor:
+    described = value.type
+    if described is None or described.encoded:
+        raise TosaError(f"TOSA 1.0 has no values of type {value.mlir.type}")
+    check_shape(name, described.shape or ())
+    return Tensor(name, _element(described.element), described.shape)
+
+
+def _interface_names(function: Node, key: str, side: str, count: int) -> list[str | None]:
+    """The names that a function gives its inputs or outputs."""
+    ir, attributes = ir_of(function.op), function.op.attributes
+    names: list[str | None] = [None] * count
+
+    def entry(dictionary: Attribute, name: str) -> str | None:
+        is_text = isinstance(dictionary, ir.DictAttr) and name in dictionary
+        return _text(dictionary[name]) if is_text and isinstance(dictionary[name], ir.StringAttr) else None
+
+    if "tf.entry_function" in attributes:
+        listed = (entry(attributes["tf.entry_function"], side) or "").split(",")
+        if len(listed) == count:
+            names = [name.strip() or None for name in listed]
+    if key in attributes:
+        for index, own in enumerate(attributes[key]):
+            names[index] = (
+                entry(own, "tosa.tensor_name") or names[index] or entry(own, "ml_program.identifier")
+            )
+    return names
+
+
+def _returned(value: Value) -> Value:
+    """A function's result, without the casts that only hide its static shape."""
+    while value.producer and value.producer.name == "tensor.cast":
+        if value.producer.inputs[0].tensor.static_shape is None:
+            break
+        value = value.producer.inputs[0]
+    return value
+
+
+def _live(function: Node, results: Sequence[Value]) -> set[Node]:
+    needed, live = set(results), set()
+    for node in reversed(graph.walk(function)):
+        if node.name != "func.return" and (
+            node.name not in _DROPPED_IF_UNUSED or not needed.isdisjoint(node.outputs)
+        ):
+            live.add(node)
+            needed.update(node.inputs)
+    return live
+
+
+class _Scope:
+    """A block that is being exported. What it uses of enclosing blocks becomes an input of its own."""
+
+    def __init__(self, depth: int) -> None:
+        self.depth = depth
+        self.out = Rewriter()
+        self.tensors: dict[Value, Tensor] = {}
+        self.captured: dict[Value, Tensor] = {}
+
+
+class _Exporter:
+    def __init__(self, mirror: Graph) -> None:
+        self._graph = mirror
+        self._variables: dict[str, Tensor] = {}
+        self._data_bytes = 0
+        self._live: set[Node] = set()
+        self._result_names: dict[Value, str] = {}
+
+    def program(self) -> Program:
+        """Tensors have the names that they ask for. Only those of inputs and outputs are sure to differ."""
+        root = self._graph.root
+        functions = []
+        for node in root.blocks[0].nodes() if root.name == "builtin.module" else [root]:
+            with _at(node):
+                if node.name == "tosa.variable":
+                    self._variable(node)
+                elif node.name != "func.func":
+                    raise TosaError("a file holds only functions and variables")
+                elif node.blocks:
+                    functions.append(node)
+        blocks = []
+        for node in functions:
+            with _at(node):
+                blocks.append(self._function(node))
+        if not blocks:
+            with _at(root):
+                raise TosaError("it has no function with a body")
+        # Arm's tools run the first region, and want it called main.
+        blocks.sort(key=lambda block: block.name != "main")
+        if len(blocks) == 1:
+            blocks[0] = blocks[0]._replace(name="main")
+        return Program(blocks, {variable: symbol for symbol, variable in self._variables.items()})
+
+    def _variable(self, node: Node) -> None:
+        attributes = node.op.attributes
+        symbol, element = _text(attributes["sym_name"]), parse_element(str(attributes["type"].value))
+        shape = tuple(size if size >= 0 else None for size in self._graph.integers(node, "var_shape"))
+        variable = self._variables[symbol] = Tensor(symbol, _element(element), shape)
+        check_shape(symbol, variable.sizes)
+        if "initial_value" in attributes:
+            variable.load = self._loader(attributes["initial_value"], variable, element)
+
+    def _function(self, node: Node) -> Block:
+        if len(node.blocks) != 1:
+            raise TosaError("it has more than one block")
+        (body,) = node.blocks
+        assert body.last is not None
+        if body.last.name != "func.return":
+            raise TosaError(f"it ends in '{body.last.name}'")
+        results = [_returned(value) for value in body.last.inputs]
+        given_inputs = _interface_names(node, "arg_attrs", "inputs", len(body.arguments))
+        given_outputs = _interface_names(node, "res_attrs", "outputs", len(results))
+        owners: dict[str, Value] = {}
+        for name, value in zip(given_inputs + given_outputs, body.arguments + results):
+            if name and owners.setdefault(name, value) is not value:
+                raise TosaError(f"two of its inputs and outputs are called {quoted(name)}")
+        names = Names(list(owners))
+        input_names = [
+            name or names.fresh(next(iter(_location_names(value.mlir.location)), f"input{index}"))
+            for index, (name, value) in enumerate(zip(given_inputs, body.arguments))
+        ]
+        output_names = [name or names.fresh(f"output{index}") for index, name in enumerate(given_outputs)]
+        self._live = _live(node, results)
+        self._result_names = dict(zip(reversed(results), reversed(output_names)))
+
+        scope = _Scope(0)
+        inputs = self._body(body, scope, input_names)
+        outputs: dict[str, Tensor] = {}
+        for name, value in zip(output_names, results):
+            if name not in outputs:
+                tensor = self._use(value, scope)
+                if tensor.element == SHAPE:
+                    raise TosaError("it returns a shape")
+                outputs[name] = tensor if tensor.name == name else _copy(tensor, name, scope)
+        title = _text(node.op.attributes["sym_name"])
+        return Block(title, inputs, scope.out.operators, [outputs[name] for name in output_names])
+
+    def _body(self, block: graph.Block, scope: _Scope, input_names: Sequence[str]) -> list[Tensor]:
+        """Export the operators, and return the inputs."""
+        inputs = [self._define(value, name, scope) for value, name in zip(block.arguments, input_names)]
+        for node in block.nodes()[:-1]:
+            if node in self._live and node.name not in CONSTANT_OPS:
+                with _at(node):
+                    self._operator(node, scope)
+        return inputs
+
+    def _define(self, value: Value, name: str, scope: _Scope) -> Tensor:
+        tensor = scope.tensors[value] = _tensor(name, value)
+        return tensor
+
+    def _names(self, node: Node, scope: _Scope) -> list[str]:
+        named = _location_names(node.op.location) or [node.name.partition(".")[2]]
+        own = [named[min(index, len(named) - 1)] for index in range(len(node.outputs))]
+        return own if scope.depth else [self._result_names.get(*pair) for pair in zip(node.outputs, own)]
+
+    def _use(self, value: Value, scope: _Scope) -> Tensor:
+        if value not in scope.tensors:
+            node = value.producer
+            if node and node.name in CONSTANT_OPS:
+                with _at(node):
+                    self._constant(node, scope)
+            else:
+                scope.captured[value] = self._define(value, "captured", scope)
+        return scope.tensors[value]
+
+    def _constant(self, node: Node, scope: _Scope) -> None:
+        (name,) = self._names(node, scope)
+        if node.name == "tosa.const_shape":
+            sizes = np.array(self._graph.integers(node, "values"), np.int64)
+            scope.tensors[node.output] = Tensor(name, SHAPE, sizes.shape, lambda: sizes)
+        else:
+            tensor, attribute = (
+                self._define(node.output, name, scope),
+                self._graph.constant_attribute(node.output),
+            )
+            tensor.load = self._loader(attribute, tensor, node.output.tensor.element)
+
+    def _loader(self, attribute: Attribute, tensor: Tensor, element: Element) -> Callable[[], Array]:
+        self._data_bytes += storage.packed_size(math.prod(tensor.sizes), tensor.element)
+        if self._data_bytes > MAX_INT32:  # the reach of a flatbuffer's offsets
+            raise TosaError("with this one, the constants pass the 2 GiB that a TOSA 1.0 file can hold")
+
+        def load() -> Array:
+            values = read_attribute(attribute, element) if hasattr(attribute, "type") else None
+            if values is None or values.shape != tensor.shape:
+                problem = (
+                    "was elided" if is_elided(attribute) else "is missing, not dense, or not of its type"
+                )
+                raise TosaError(f"its data {problem}")
+            return values
+
+        values = load()
+        # Reading a resource copies it, so it is read again when its turn comes rather than kept.
+        return load if resource_name(attribute) else lambda: values
+
+    def _operator(self, node: Node, scope: _Scope) -> None:
+        if node.name not in _OPERATORS:
+            advice = "; run --inline" if node.name == "func.call" else ""
+            raise TosaError(f"it is not an operator of TOSA 1.0{advice}")
+        name, names = _OPERATORS[node.name], self._names(node, scope)
+        outputs = [self._define(value, own, scope) for value, own in zip(node.outputs, names)]
+        op = Operator(name, [self._use(value, scope) for value in node.inputs], outputs)
+        if name in ("VARIABLE_READ", "VARIABLE_WRITE"):
+            symbol = _text(node.op.attributes["name"])
+            if symbol not in self._variables:
+                raise TosaError(f"there is no variable {quoted(symbol)}")
+            (op.outputs if op.inputs else op.inputs).append(self._variables[symbol])
+        if len(op.inputs) not in v1.SCHEMA.arities.get(name, Arity()).inputs:
+            raise TosaError(f"in TOSA 1.0 it cannot have {len(op.inputs)} operands")
+        if node.blocks:
+            self._branches(node, op, scope)
+        else:
+            op.attributes = self._attributes(node, op)
+        guards.check(op)
+        scope.out.stem = names[0] if names else name
+        scope.out.keep(op)
+
+    def _branches(self, node: Node, op: Operator, scope: _Scope) -> None:
+        """Arm's tools let a block see only its inputs, so values from outside are passed in."""
+        if scope.depth >= MAX_BLOCK_NESTING:
+            raise TosaError(f"it is nested deeper than the limit of {MAX_BLOCK_NESTING}")
+        if len(node.blocks) != 2:
+            raise TosaError("each of its regions must have one block")
+        is_loop = op.name == "WHILE_LOOP"
+        scopes, blocks = [_Scope(scope.depth + 1), _Scope(scope.depth + 1)], []
+        for body, inner, role in zip(node.blocks, scopes, ("cond", "body") if is_loop else ("then", "else")):
+            assert body.last is not None
+            names = [next(iter(_location_names(value.mlir.location)), "argument") for value in body.arguments]
+            inputs = self._body(body, inner, names)
+            outputs: list[Tensor] = []
+            for value in body.last.inputs:
+                tensor = self._use(value, inner)
+                outputs.append(_copy(tensor, tensor.name, inner) if tensor in outputs else tensor)
+            blocks.append(Block(role, inputs, inner.out.operators, outputs))
+        for value in scopes[0].captured | scopes[1].captured:
+            passed = self._use(value, scope)
+            op.inputs.append(passed)
+            for block, inner in zip(blocks, scopes):
+                block.inputs.append(self._use(value, inner))
+            if is_loop:
+                carried, body_outputs = blocks[1].inputs[-1], blocks[1].outputs
+                body_outputs.append(
+                    _copy(carried, carried.name, scopes[1]) if carried in body_outputs else carried
+                )
+                op.outputs.append(Tensor("unused", passed.element, passed.shape))
+        op.blocks = blocks
+
+    def _attributes(self, node: Node, op: Operator) -> dict[str, Any]:
+        attributes, found = node.op.attributes, dict[str, Any]()
+        for name, kind in v1.SCHEMA.attributes[op.name].fields:
+            if name not in attributes:  # one with a default
+                found[name] = int(name == "nan_mode")
+            elif kind == "ints":
+                found[name] = self._graph.integers(node, name)
+            elif kind == "enum":
+                codes = {member: code for code, member in v1.ENUMS[name][1].items()}
+                member = str(attributes[name]).rpartition("<")[2].removesuffix(">")
+                if member not in codes:
+                    raise TosaError(f"TOSA 1.0 has no {name} {member}")
+                found[name] = codes[member]
+            elif kind == "type":
+                found[name] = _element(parse_element(str(attributes[name].value)))
+            elif kind == "string":
+                found[name] = _text(attributes[name])
+            elif op.name == "CLAMP":
+                element = op.inputs[0].element
+                bound = storage.convert(np.array([attributes[name].value]), element, name)
+                found[name] = storage.pack(bound, element).tobytes().ljust(storage.PADDING, b"\0")
+            else:
+                found[name] = attributes[name].value_bytes if kind == "bytes" else attributes[name].value
+        return found
+
+
+def _copy(tensor: Tensor, name: str, scope: _Scope) -> Tensor:
+    return scope.out.emit("IDENTITY", [tensor], Tensor(name, tensor.element, tensor.shape))

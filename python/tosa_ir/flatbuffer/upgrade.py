@@ -1,0 +1,256 @@
+"""The rules that every schema before 1.0 needs: attributes that became operands, and stricter shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tosa_ir.errors import TosaError
+from tosa_ir.flatbuffer import schema, v1
+from tosa_ir.flatbuffer.model import Operator, Tensor, quoted
+from tosa_ir.flatbuffer.rewriting import SIGNLESS, Rewriter
+from tosa_ir.flatbuffer.schema import Arity, Rule, by_name
+from tosa_ir.flatbuffer.storage import dtype_of, pack
+from tosa_ir.types import Array, Shape, parse_element
+
+
+def is_float(tensor: Tensor) -> bool:
+    return parse_element(tensor.element).kind == "f"
+
+
+def ranked(tensor: Tensor, rank: int) -> Shape:
+    if len(tensor.dims) != rank:
+        raise TosaError(f"{quoted(tensor.name)} must have rank {rank}, not {len(tensor.dims)}")
+    return tensor.dims
+
+
+def numbers(op: Operator, name: str, count: int, least: int | None = None) -> Sequence[int]:
+    """An attribute that must be a list of this length."""
+    found: Sequence[int] = op.attributes[name]
+    if len(found) != count:
+        raise TosaError(f"{name} must have {count} values, not {len(found)}")
+    if least is not None and any(number < least for number in found):
+        raise TosaError(f"{name} is {list(found)}, but must be at least {least}")
+    return found
+
+
+def rounded(value: float, element: str) -> Array:
+    """Bounds and fill values were f32 whatever the tensor's type, and results were rounded afterwards."""
+    with np.errstate(over="ignore"):
+        return np.array([value], np.float32).astype(dtype_of(element))
+
+
+def zero_point(out: Rewriter, op: Operator, name: str, tensor: Tensor) -> Tensor:
+    return out.constant(name, [op.attributes[name]], tensor.element)
+
+
+def same_rank(out: Rewriter, op: Operator) -> list[Tensor]:
+    """The operands, of which one of rank 0 used to broadcast to any rank."""
+    rank = max(len(tensor.shape or ()) for tensor in op.inputs)
+    return [
+        out.reshape(tensor, (1,) * rank) if rank and tensor.shape == () else tensor for tensor in op.inputs
+    ]
+
+
+def elementwise(out: Rewriter, op: Operator) -> None:
+    out.keep(replace(op, inputs=same_rank(out, op)))
+
+
+def mul(out: Rewriter, op: Operator) -> None:
+    out.emit(
+        "MUL", [*same_rank(out, op), out.constant("shift", [op.attributes["shift"]], "i8")], op.outputs[0]
+    )
+
+
+def negate(out: Rewriter, op: Operator) -> None:
+    (source,), (result,) = op.inputs, op.outputs
+    zero_points = zero_point(out, op, "input_zp", source), zero_point(out, op, "output_zp", result)
+    out.emit("NEGATE", [source, *zero_points], result)
+
+
+def matmul(out: Rewriter, op: Operator) -> None:
+    a, b = op.inputs
+    out.emit("MATMUL", [a, b, zero_point(out, op, "a_zp", a), zero_point(out, op, "b_zp", b)], op.outputs[0])
+
+
+def clamp(out: Rewriter, op: Operator, low: Any, high: Any) -> None:
+    (source,), (result,) = op.inputs, op.outputs
+    element = parse_element(source.element)
+    if not low <= high:
+        raise TosaError(f"the lower bound {low} is not at most the upper bound {high}")
+    if source.element == "i32":  # 1.0 has no such CLAMP
+        ones = [1] * len(source.dims)
+        raised = out.tensor("maximum", "i32", source.shape)
+        out.emit("MAXIMUM", [source, out.constant("min", np.full(ones, low), "i32")], raised)
+        out.emit("MINIMUM", [raised, out.constant("max", np.full(ones, high), "i32")], result)
+        return
+    if is_float(source):
+        bounds = rounded(low, source.element), rounded(high, source.element)
+    else:
+        limit = 2 ** (element.bits - 1)  # A bound that no value reaches need not fit the type.
+        bounds = (
+            out.constant("lower bound", [max(low, -limit)], source.element).values,
+            out.constant("upper bound", [min(high, limit - 1)], source.element).values,
+        )
+    min_val, max_val = (pack(bound, source.element).tobytes() for bound in bounds)
+    out.emit("CLAMP", [source], result, min_val=min_val, max_val=max_val)
+
+
+def _exact_windows(out: Rewriter, op: Operator, kernel: Shape) -> tuple[Tensor, list[int]]:
+    """The input and padding without the rows that no window reaches: 1.0 wants the stride to divide."""
+    source, count = op.inputs[0], len(kernel)
+    pad, stride = list(numbers(op, "pad", 2 * count, 0)), numbers(op, "stride", count, 1)
+    dilation = numbers(op, "dilation", count, 1) if "dilation" in op.attributes else [1] * count
+    if source.shape is None:
+        return source, pad
+    shape = list(ranked(source, count + 2))
+    for axis, taps in enumerate(kernel):
+        size = shape[axis + 1]
+        if size is not None and taps is not None:
+            travel = size + pad[2 * axis] + pad[2 * axis + 1] - (taps - 1) * dilation[axis] - 1
+            after = pad[2 * axis + 1] - max(travel, 0) % stride[axis]
+            pad[2 * axis + 1], shape[axis + 1] = max(after, 0), size + min(after, 0)
+    return source if tuple(shape) == source.shape else out.crop(source, tuple(shape)), pad
+
+
+def pool(out: Rewriter, op: Operator) -> None:
+    (result,), attributes = op.outputs, op.attributes
+    source, pad = _exact_windows(out, op, tuple(numbers(op, "kernel", 2, 1)))
+    window = {"kernel": attributes["kernel"], "stride": attributes["stride"], "pad": pad}
+    if op.name == "MAX_POOL2D":
+        out.emit(op.name, [source], result, **window)
+        return
+    zero_points = zero_point(out, op, "input_zp", source), zero_point(out, op, "output_zp", result)
+    accumulator = attributes.get("acc_type") or ("f32" if is_float(source) else "i32")
+    out.emit(op.name, [source, *zero_points], result, acc_type=accumulator, **window)
+
+
+def dot_product(out: Rewriter, op: Operator, **window: Sequence[int]) -> None:
+    """Any convolution. Its result used to have the accumulator's type, which 1.0 keeps apart."""
+    (source, weight, bias), (result,) = op.inputs, op.outputs
+    if is_float(source) and result.element == "f32":
+        source, weight, bias = (out.cast(tensor, "f32") for tensor in op.inputs)
+    out.emit(
+        op.name,
+        [
+            source,
+            weight,
+            bias,
+            zero_point(out, op, "input_zp", source),
+            zero_point(out, op, "weight_zp", weight),
+        ],
+        result,
+        acc_type="f32" if result.element == "bf16" else result.element,
+        local_bound=op.attributes.get("local_bound", False),
+        **window,
+    )
+
+
+def convolution(out: Rewriter, op: Operator) -> None:
+    _, weight, bias = op.inputs
+    taps = ranked(weight, 5 if op.name == "CONV3D" else 4)
+    source, pad = _exact_windows(out, op, taps[:2] if op.name == "DEPTHWISE_CONV2D" else taps[1:-1])
+    stride, dilation = op.attributes["stride"], op.attributes["dilation"]
+    dot_product(out, replace(op, inputs=[source, weight, bias]), pad=pad, stride=stride, dilation=dilation)
+
+
+def fully_connected(out: Rewriter, op: Operator) -> None:
+    (source, weight, bias), (result,) = op.inputs, op.outputs
+
+    def as_image(tensor: Tensor) -> Shape:
+        rows, columns = ranked(tensor, 2)
+        return rows, 1, 1, columns
+
+    inputs = [out.reshape(source, as_image(source)), out.reshape(weight, as_image(weight)), bias]
+    image = out.tensor("conv2d", result.element, as_image(result))
+    pointwise = Operator("CONV2D", inputs, [image], op.attributes)
+    dot_product(out, pointwise, pad=(0, 0, 0, 0), stride=(1, 1), dilation=(1, 1))
+    out.reshape_into(image, result)
+
+
+def _settled(sizes: Sequence[int], result: Tensor) -> Sequence[int | None]:
+    """Sizes, with each -1 taken from the result's shape."""
+    if result.shape is None or len(result.shape) != len(sizes):
+        return sizes
+    return [declared if size == -1 else size for size, declared in zip(sizes, result.shape)]
+
+
+def reshape(out: Rewriter, op: Operator) -> None:
+    (result,), sizes = op.outputs, op.attributes["new_shape"]
+    out.emit("RESHAPE", [op.inputs[0], out.shape("shape", _settled(sizes, result))], result)
+
+
+def slice_(out: Rewriter, op: Operator) -> None:
+    start, size = op.attributes["start"], _settled(op.attributes["size"], op.outputs[0])
+    out.emit("SLICE", [op.inputs[0], out.shape("start", start), out.shape("size", size)], op.outputs[0])
+
+
+def tile(out: Rewriter, op: Operator) -> None:
+    out.emit("TILE", [op.inputs[0], out.shape("multiples", op.attributes["multiples"])], op.outputs[0])
+
+
+def pad(out: Rewriter, op: Operator, padding: Sequence[int], value: Any) -> None:
+    source, (result,) = op.inputs[0], op.outputs
+    if source.shape == () and not padding:  # 1.0 pads nothing of rank 0
+        out.emit("IDENTITY", [source], result)
+        return
+    fill = rounded(value, source.element) if is_float(source) else [value]
+    out.emit(
+        "PAD",
+        [source, out.shape("padding", padding), out.constant("pad_const", fill, source.element)],
+        result,
+    )
+
+
+def resize(
+    out: Rewriter, op: Operator, scale: Sequence[int], offset: Sequence[int], border: Sequence[int]
+) -> None:
+    shapes = out.shape("scale", scale), out.shape("offset", offset), out.shape("border", border)
+    out.emit("RESIZE", [op.inputs[0], *shapes], op.outputs[0], mode=op.attributes["mode"])
+
+
+def rescale(out: Rewriter, op: Operator) -> None:
+    (source,), (result,), attributes = op.inputs, op.outputs, op.attributes
+    scale32, double_round = attributes["scale32"], attributes["double_round"]
+    if double_round and not scale32 and max(attributes["shift"], default=0) > 31:  # else it has no effect
+        raise TosaError("double_round needs scale32")
+    operands = [
+        source,
+        out.constant("multiplier", attributes["multiplier"], "i32" if scale32 else "i16"),
+        out.constant("shift", attributes["shift"], "i8"),
+    ]
+    flags = {}
+    for end, tensor in ("input", source), ("output", result):
+        unsigned = flags[f"{end}_unsigned"] = attributes.get(f"{end}_unsigned") or tensor.element in SIGNLESS
+        value, half = attributes[f"{end}_zp"], 2 ** (parse_element(tensor.element).bits - 1)
+        bits = value - 2 * half if unsigned and half <= value < 2 * half else value
+        operands.append(out.constant(f"{end}_zp", [bits], SIGNLESS.get(tensor.element, tensor.element)))
+    rounding = v1.DOUBLE_ROUND if double_round and scale32 else v1.SINGLE_ROUND
+    per_channel = attributes["per_channel"]
+    out.emit(
+        "RESCALE", operands, result, scale32=scale32, rounding_mode=rounding, per_channel=per_channel, **flags
+    )
+
+
+ARITIES = schema.COMMON_ARITIES | by_name(
+    {"MATMUL": Arity((2,)), "CONV2D CONV3D DEPTHWISE_CONV2D TRANSPOSE_CONV2D FULLY_CONNECTED": Arity((3,))}
+)
+
+RULES: dict[str, Rule] = by_name(
+    {
+        f"{schema.BINARY} SELECT": elementwise,
+        "AVG_POOL2D MAX_POOL2D": pool,
+        "CONV2D CONV3D DEPTHWISE_CONV2D": convolution,
+        "FULLY_CONNECTED": fully_connected,
+        "MATMUL": matmul,
+        "MUL": mul,
+        "NEGATE": negate,
+        "RESCALE": rescale,
+        "RESHAPE": reshape,
+        "SLICE": slice_,
+        "TILE": tile,
+    }
+)
