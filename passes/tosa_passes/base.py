@@ -11,7 +11,7 @@ from tosa_ir.bindings import Operation
 from tosa_ir.errors import TosaError
 from tosa_passes.spelling import suggestion
 
-_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class PassError(TosaError):
@@ -79,9 +79,9 @@ class Pass:
 def _convert(text: str, kind: Any) -> object:
     """An option's value; a `ValueError` says what was wanted."""
     if kind is bool:
-        if text.lower() not in _BOOLEANS:
+        if text.lower() not in BOOLEANS:
             raise ValueError("true or false")
-        return _BOOLEANS[text.lower()]
+        return BOOLEANS[text.lower()]
     if typing.get_origin(kind) is Literal:
         if text not in typing.get_args(kind):
             raise ValueError(" or ".join(typing.get_args(kind)))

@@ -13,7 +13,7 @@ from tosa_passes import upstream
 from tosa_passes.base import Pass, PassError
 from tosa_passes.pipeline_text import Entry, split_pipeline
 from tosa_passes.spelling import suggestion
-from tosa_passes.table import PassTable
+from tosa_passes.table import PassTable, raised_at
 from tosa_passes.upstream import UpstreamPass
 
 
@@ -33,7 +33,9 @@ Pipeline: TypeAlias = str | Pass | Iterable[str | Pass | Step]
 Observer: TypeAlias = Callable[[Step], AbstractContextManager[object]]
 
 
-def find_pass(name: str, context: Context, table: Mapping[str, type[Pass]]) -> type[Pass] | UpstreamPass | None:
+def find_pass(
+    name: str, context: Context, table: Mapping[str, type[Pass]]
+) -> type[Pass] | UpstreamPass | None:
     """What a name stands for: one of ours or a plug-in's before one of MLIR's."""
     if name in table:
         return table[name]
@@ -88,17 +90,23 @@ def run_steps(
                     continue
                 # Entered so that a user's pass can build IR without naming the context.
                 with op.context, op.location:
-                    results += [step.action.run(target) for target in _targets(op, step.anchors)]
+                    results += [step.action.run(target) for target in targets(op, step.anchors)]
                 if verify_each:
                     op.verify()
             except TosaError as error:
                 raise PassError(step.name, error) from None
             except ir_of(op).MLIRError as error:
                 raise PassError(step.name, TosaError.from_mlir(error)) from None
+            except MemoryError:
+                raise PassError(step.name, TosaError("out of memory", op.location)) from None
+            except Exception as error:
+                where = raised_at(error, step.action.run.__code__.co_filename)
+                raise PassError(step.name, TosaError(f"{type(error).__name__}: {error}", where)) from error
     return [result for result in results if result is not None]
 
 
-def _targets(op: Operation, anchors: tuple[str, ...]) -> list[Operation]:
+def targets(op: Operation, anchors: tuple[str, ...]) -> list[Operation]:
+    """The ops that a step with these anchors runs on."""
     found = [op]
     for anchor in anchors:
         blocks = [block for outer in found for region in outer.regions for block in region.blocks]

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import shutil
 from collections.abc import Iterator
-from typing import IO, Any, Literal, TypeAlias
+from typing import IO, Literal, TypeAlias
 
 from tosa_ir.bindings import Module
 from tosa_ir.errors import TosaError
@@ -27,36 +26,17 @@ def save(module: Module, path: str | os.PathLike[str], *, format: Format | None 
         write(module, file, format or format_of(path))
 
 
-def write(module: Module, file: IO[bytes], format: Format, **print_flags: Any) -> None:
-    """Write a module to a stream. `print_flags` are those of the bindings' `Operation.print`."""
-    sink = _Sink(file)
+def write(module: Module, file: IO[bytes], format: Format) -> None:
     if format == "tosa":
         from tosa_ir import flatbuffer
 
         flatbuffer.write(module, file)
     elif format == "bytecode":
-        module.operation.write_bytecode(sink)
+        module.operation.write_bytecode(file)
     elif format == "text":
-        module.operation.print(file=sink, binary=True, **print_flags)
+        module.operation.print(file=file, binary=True)
     else:
         raise ValueError(f"unknown format {format!r}: choose text, bytecode or tosa")
-    if sink.error:
-        raise sink.error
-
-
-class _Sink:
-    """Holds back a failure to write, which must not unwind through MLIR's printer."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.error: OSError | None = None
-
-    def write(self, piece: bytes) -> None:
-        if self.error is None:
-            try:
-                self._file.write(piece)
-            except OSError as error:
-                self.error = error
 
 
 def partial_name(path: str, process: int) -> str:
@@ -74,11 +54,13 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
             with open(path, "wb") as file:
                 yield file
             return
-        with open(partial, "wb", buffering=io.DEFAULT_BUFFER_SIZE * 16) as file:
+        with open(partial, "wb") as file:
             yield file
         if os.path.exists(path):
             shutil.copymode(path, partial)
         os.replace(partial, os.path.realpath(path))
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise TosaError(f"cannot write the file: {error.strerror}", path) from None
     finally:

@@ -1,0 +1,52 @@
+"""Timing a whole process, and printing a table: what every benchmark shares."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+TOSA_OPT = [sys.executable, "-m", "tosa_opt"]
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure(command: Sequence[object], repeat: int = 3) -> Usage:
+    """The least wall time and the least peak resident memory of a command, which must succeed."""
+    runs = [_measure_once([str(word) for word in command]) for _ in range(repeat)]
+    return Usage(min(run.seconds for run in runs), min(run.megabytes for run in runs))
+
+
+def _measure_once(command: list[str]) -> Usage:
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{' '.join(command)} failed:\n{errors.read(2000).decode(errors='replace')}")
+    # The peak counts this process as it was at the fork, so a benchmark keeps large data out of itself.
+    return Usage(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as soon as it is known."""
+    print(f"| {' | '.join(header)} |\n|---{'|--:' * (len(header) - 1)}|", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+    print()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,167 @@
+"""The `tosa-opt` command: read, run the passes, write."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+from collections.abc import Iterator
+from typing import IO
+
+import tosa_opt
+from tosa_ir.bindings import Context, Module, Operation, ir_of, new_context
+from tosa_ir.errors import Diagnostic, TosaError
+from tosa_ir.reading import BYTECODE_MAGIC, is_flatbuffer, load
+from tosa_opt import inputs, output
+from tosa_opt.flags import HELP, SPLIT_MARKER, parse_flags
+from tosa_opt.instruments import Instruments
+from tosa_opt.pass_flags import pass_listing, steps_from_flags
+from tosa_opt.supervisor import Status
+from tosa_passes.pipeline import run_steps
+from tosa_passes.table import PassTable
+
+
+def command(argv: list[str], status: Status) -> int:
+    flags = parse_flags(argv)
+    table = PassTable()
+    for path in flags.load_pass_plugin:
+        table.load_plugin(path)
+    if flags.help or flags.version or flags.list_passes:
+        version = f"tosa-opt {tosa_opt.__version__}"
+        print(HELP if flags.help else version if flags.version else pass_listing(table))
+        return 0
+    try:
+        _Run(flags, table, status).all_parts()
+    except _AlreadyReported:
+        return 1
+    return 0
+
+
+class _AlreadyReported(Exception):
+    """Ends a run whose errors have been printed, so that its output file is not kept."""
+
+
+class _Run:
+    def __init__(self, flags: argparse.Namespace, table: PassTable, status: Status) -> None:
+        self.flags, self.status = flags, status
+        self.name = inputs.display_name(flags.input)
+        self.instruments = Instruments(flags, status)
+        self.context = self._new_context()
+        self.steps = steps_from_flags(flags.passes, self.context, table)
+        if flags.split_input_file and (output.output_format(flags) != "text" or flags.layout_report):
+            raise TosaError(
+                "--split-input-file makes several modules, so it writes only text and no report file"
+            )
+
+    def _new_context(self) -> Context:
+        context = new_context(self.flags.bindings)
+        context.allow_unregistered_dialects = self.flags.allow_unregistered_dialect
+        if self.flags.mlir_disable_threading:
+            context.enable_multithreading(False)
+        return context
+
+    def all_parts(self) -> None:
+        flags, failed = self.flags, False
+        with contextlib.ExitStack() as files:
+            file = files.enter_context(output.opened(flags.output, self.status))
+            report = (
+                files.enter_context(output.opened(flags.layout_report, self.status))
+                if flags.layout_report
+                else None
+            )
+            for number, text in enumerate(self._parts()):
+                if number:
+                    file.write(f"{SPLIT_MARKER}\n".encode())
+                    self.context = self._new_context()  # or a second resource of one name would be renamed
+                failed |= not self._one_part(text, file, report)
+            file.flush()
+            if flags.mlir_timing:
+                self.instruments.report_timing()
+            if failed:
+                raise _AlreadyReported
+
+    def _parts(self) -> Iterator[bytes | None]:
+        """The text of each module; None for a file that MLIR can be left to read by itself."""
+        if self.flags.input != "-" and not (self.flags.split_input_file or self.flags.verify_diagnostics):
+            yield None
+            return
+        text = inputs.read_bytes(self.flags.input)
+        is_binary = text.startswith(BYTECODE_MAGIC) or is_flatbuffer(text[:12], self.name)
+        if self.flags.split_input_file and not is_binary:
+            yield from inputs.split(text, self.flags.split_input_file)
+        else:
+            yield text
+
+    def _one_part(self, text: bytes | None, file: IO[bytes], report: IO[bytes] | None) -> bool:
+        """Whether the part succeeded; if not, its errors have been printed."""
+        diagnostics: list[Diagnostic] = []
+
+        def collect(diagnostic: object) -> bool:
+            diagnostics.append(Diagnostic.from_mlir(diagnostic))
+            return True
+
+        handler, failure = self.context.attach_diagnostic_handler(collect), None
+        try:
+            with self.instruments.stage("Parser", f"reading {self.name}"):
+                module = load(
+                    self.flags.input if text is None else text, context=self.context, name=self.name
+                )
+            self._transform(module, report)
+            with self.instruments.stage("Output", "writing the result"):
+                output.write_module(module, file, self.flags, self.status)
+        except TosaError as error:
+            failure = error
+        handler.detach()
+
+        if self.flags.verify_diagnostics:
+            from tosa_opt.expectations import mismatches, read_expectations
+
+            expected = read_expectations(text or b"", self.name)
+            diagnostics += failure.diagnostics if failure else []
+            only_expected = self.flags.verify_diagnostics == "only-expected"
+            diagnostics, failure = mismatches(expected, diagnostics, self.name, only_expected), None
+        for diagnostic in diagnostics:
+            self.instruments.say(diagnostic)
+        if failure:
+            self.instruments.say(failure if failure.position else f"{self.name}: {failure}")
+        return not failure and not any(diagnostic.severity == "error" for diagnostic in diagnostics)
+
+    def _transform(self, module: Module, report: IO[bytes] | None) -> None:
+        op, flags, results = module.operation, self.flags, list[object]()
+
+        def execute() -> None:
+            results.extend(
+                run_steps(
+                    op,
+                    self.steps,
+                    verify_each=flags.verify_each,
+                    observer=lambda step: self.instruments.step(step, op),
+                )
+            )
+            if not flags.verify_each:
+                _verify(op)
+
+        if flags.check_numerics:
+            from tosa_opt.arrays import read_inputs
+            from tosa_passes.numerics import check_steps
+
+            given = read_inputs(flags.inputs) if flags.inputs else None
+            with self.instruments.stage("Numerics check", "checking the numerics"):
+                verdict = check_steps(op, self.steps, execute, inputs=given, seed=flags.seed)
+            self.instruments.say(verdict)
+        else:
+            execute()
+        if flags.layout_report is not None:
+            from tosa_passes.layout import report_of
+
+            text = report_of(op, results).format_for(flags.layout_report)
+            if report is None:
+                self.instruments.say(text)
+            else:
+                report.write(f"{text}\n".encode())
+
+
+def _verify(op: Operation) -> None:
+    try:
+        op.verify()
+    except ir_of(op).MLIRError as error:
+        raise TosaError.from_mlir(error) from None
