@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from tosa_ir import permutation
 from tosa_ir.bindings import Attribute, Location
-from tosa_ir.constants import make_attribute
+from tosa_ir.constants import compact, elided_attribute, is_elided, is_splat, make_attribute, resource_name
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.ops import ANY_ORDER, PURE
 from tosa_ir.permutation import Permutation
@@ -32,6 +32,28 @@ def const_array(
     location: Location = None,
 ) -> Value:
     return const(graph, make_attribute(array, like.mlir.element_type, resource), like, before, location)
+
+
+def can_rearrange(graph: Graph, value: Value) -> bool:
+    """Whether a value is a constant whose elements `rearranged` can move."""
+    attribute = graph.constant_attribute(value)
+    if attribute is None or not is_movable(value):
+        return False
+    return graph.constant(value) is not None or is_elided(attribute)
+
+
+def rearranged(
+    graph: Graph, constant: Value, shape: Sequence[int], move: Callable[[Array], Array], before: Node
+) -> Value:
+    """A new constant of this shape, stored and located like the old one, with its elements moved."""
+    attribute, array = graph.constant_attribute(constant), graph.constant(constant)
+    element_type = constant.tensor.mlir.element_type
+    if array is None:
+        values = elided_attribute(tuple(shape), element_type)
+    else:
+        moved = np.broadcast_to(compact(array).reshape(()), shape) if is_splat(array) else move(array)
+        values = make_attribute(moved.reshape(shape), element_type, resource_name(attribute))
+    return const(graph, values, constant.tensor, before, constant.mlir.location)
 
 
 def const_shape(graph: Graph, sizes: Sequence[int], before: Node) -> Value:
