@@ -8,8 +8,9 @@ from tosa_ir.bindings import Module, Operation
 from tosa_ir.errors import Diagnostic, TosaError, position_of
 from tosa_ir.graph import Node
 from tosa_ir.interpreter import CannotRunError, Interpreter
+from tosa_ir.interpreter.op import GatherIndexError
 from tosa_ir.interpreter.signature import checked_inputs, name_of
-from tosa_ir.types import Array
+from tosa_ir.types import Array, Shape
 from tosa_passes.numerics.baseline import Baseline, Changed, NotChecked, Outcome, Signature, combined, path_of
 from tosa_passes.numerics.inputs import Trial, find_inputs, try_inputs
 from tosa_passes.numerics.report import NumericsError, NumericsReport, Verdict
@@ -108,26 +109,46 @@ class _FunctionCheck:
     def run(self, inputs: list[Array] | None, seed: int) -> str:
         """How well the two versions agree; or raise `Changed` or `NotChecked`."""
         self._signature = Signature.of(self._function)
-        later = self._after.function(self._path)
-        interpreter, outcomes, runs = self._before.interpreter, list[Outcome](), 1
-        shapes = self._signature.fitting(Signature.of(later))
+        shapes = self._signature.fitting(Signature.of(self._after.function(self._path)))
+        outcomes, runs = list[Outcome](), 1
+        self._before.interpreter.wraps_indices = False
         while len(outcomes) < runs:
-            try:
-                if inputs is None:
-                    trial = find_inputs(interpreter, self._function, seed + len(outcomes), shapes)
-                else:
-                    trial = try_inputs(interpreter, self._function, inputs)
-            except CannotRunError as error:
-                raise NotChecked(error.message, error.position) from None
+            if inputs is None:
+                trial = self._random_trial(seed + len(outcomes), shapes)
+            else:
+                trial = try_inputs(self._before.interpreter, self._function, inputs)
             self._note(trial)
             self._baseline = Baseline(self._function, trial)
-            outcomes.append(self._baseline.measure(self._after.interpreter, later))
+            outcomes.append(self._measure(self._baseline, self._after))
             if inputs is None and any(node.name == "tosa.cond_if" for node in trial.reached):
                 runs = _BRANCHING_RUNS
         worst, doubt, not_finite = combined(outcomes)
         if doubt:
             raise NotChecked(doubt)
-        return f"{worst}; {not_finite} values are NaN or infinite both times" if not_finite else str(worst)
+        remarks = [str(worst)]
+        if not_finite:
+            remarks.append(f"{not_finite} values are NaN or infinite both times")
+        if self._before.interpreter.wraps_indices:
+            remarks.append(
+                "a gather's indices are out of range before the pipeline, and were wrapped both times"
+            )
+        return "; ".join(remarks)
+
+    def _random_trial(self, seed: int, shapes: list[Shape | None]) -> Trial:
+        interpreter = self._before.interpreter
+        try:
+            trial = find_inputs(interpreter, self._function, seed, shapes)
+            # A model that was filled with random weights has random tables of indices too.
+            if isinstance(trial.error, GatherIndexError):
+                interpreter.wraps_indices = True
+                trial = find_inputs(interpreter, self._function, seed, shapes)
+        except CannotRunError as error:
+            raise NotChecked(error.message, error.position) from None
+        return trial
+
+    def _measure(self, baseline: Baseline, version: _Version) -> Outcome:
+        version.interpreter.wraps_indices = self._before.interpreter.wraps_indices
+        return baseline.measure(version.interpreter, version.function(self._path))
 
     def _note(self, trial: Trial) -> None:
         if isinstance(trial.error, CannotRunError):
@@ -145,7 +166,7 @@ class _FunctionCheck:
         for number, step in enumerate(steps[:-1]):
             run_steps(original, [step], verify_each=False)
             try:
-                self._measure(_Version(original))
+                self._recheck(_Version(original))
                 unchecked.clear()
             except NotChecked:
                 unchecked.append(step.name)
@@ -162,9 +183,8 @@ class _FunctionCheck:
             error.diagnostics.append(Diagnostic("note", position, note))
         return error
 
-    def _measure(self, version: _Version) -> None:
-        function = version.function(self._path)
+    def _recheck(self, version: _Version) -> None:
         if self._baseline:
-            self._baseline.measure(version.interpreter, function)
+            self._measure(self._baseline, version)
         elif self._signature:
-            self._signature.fitting(Signature.of(function))
+            self._signature.fitting(Signature.of(version.function(self._path)))

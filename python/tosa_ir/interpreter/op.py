@@ -21,6 +21,10 @@ class CannotRunError(TosaError):
     """The program may well be right, but it needs a kernel, data or room that the interpreter lacks."""
 
 
+class GatherIndexError(TosaError):
+    """A gather was given an index that is out of range."""
+
+
 def element_of(value: Value) -> Element:
     """The element type of a tensor, a scalar or a `!tosa.shape`."""
     if value.type:
@@ -81,8 +85,8 @@ class Op:
         self.require(0 <= axis < array.ndim, f"has axis {axis}, but its input has rank {array.ndim}")
         return axis
 
-    def error(self, complaint: str) -> TosaError:
-        return TosaError(f"'{self.node.name}' op {complaint}", self.node.op.location)
+    def error(self, complaint: str, kind: type[TosaError] = TosaError) -> TosaError:
+        return kind(f"'{self.node.name}' op {complaint}", self.node.op.location)
 
     def cannot_run(self, reason: str) -> CannotRunError:
         return CannotRunError(f"cannot run '{self.node.name}': {reason}", self.node.op.location)
@@ -95,9 +99,12 @@ class Op:
         for array in arrays:
             self.require(array.ndim == rank, f"needs an operand of rank {rank}, not {array.ndim}")
 
-    def require_within(self, array: Array, least: int, greatest: int, what: str) -> None:
+    def require_within(
+        self, array: Array, least: int, greatest: int, what: str, kind: type[TosaError] = TosaError
+    ) -> None:
         for found in (int(array.min()), int(array.max())):
-            self.require(least <= found <= greatest, f"has {what} {found}, outside {least} to {greatest}")
+            if not least <= found <= greatest:
+                raise self.error(f"has {what} {found}, outside {least} to {greatest}", kind)
 
     def scalar(self, array: Array, what: str) -> Array:
         self.require(array.size == 1, f"needs one value for its {what}, not {array.size}")

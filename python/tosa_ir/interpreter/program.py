@@ -46,10 +46,12 @@ class Interpreter:
     """A module, read once to run many times. The module must not change meanwhile.
 
     `max_entries` bounds how often one run may enter a region or a function, and so ends endless loops.
+    While `wraps_indices` is set, a gather takes its indices modulo their range instead of failing.
     """
 
     def __init__(self, module: Module, *, max_entries: int | None = None) -> None:
         self.graph = Graph(module.operation)
+        self.wraps_indices = False
         self.reached: set[Node] = set()  # the ops that the last run completed
         self._written: dict[Node, Array] = {}
         self._max_entries = max_entries
@@ -149,6 +151,8 @@ class Interpreter:
             return self._constants[node]
         if node.name in ELEMENTWISE:
             op.require_rank(operands[0].ndim, *operands[1 : ELEMENTWISE[node.name].data])
+        elif node.name == "tosa.gather" and self.wraps_indices and operands[0].ndim == 3 and operands[0].size:
+            operands = [operands[0], operands[1].astype(np.int64) % operands[0].shape[1]]
         elif node.name == "tosa.variable":
             return []
         elif node.name == "tosa.variable_read":
