@@ -6,6 +6,7 @@ users of that value are visited again. A carried shape only ever loses sizes, so
 
 from __future__ import annotations
 
+import functools
 import heapq
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -13,11 +14,13 @@ from typing import Any, TypeAlias
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.shapes.layout import slice_fits
 from tosa_ir.shapes.sizes import Shape, ShapeError, both, broken, compatible, either, overflows, spell
-from tosa_ir.shapes.table import RULES
+from tosa_ir.shapes.table import RULES, Rule
+from tosa_ir.shapes.tensors import batched_matmul
 from tosa_passes.infer_shapes.reading import (
     SHAPE_OPS,
     Variables,
     computed_numbers,
+    matmul_broadcasts,
     read_attribute,
     written_numbers,
 )
@@ -130,8 +133,12 @@ class Inference:
                 written = both(written, tuple([size or None for size in shape]))
         self._assign(value, written)
 
+    @functools.cached_property
+    def _matmul_rule(self) -> Rule:
+        return Rule(batched_matmul, 2) if matmul_broadcasts(self.graph) else RULES["tosa.matmul"]
+
     def _apply_rule(self, node: Node) -> None:
-        rule = RULES[node.name]
+        rule = self._matmul_rule if node.name == "tosa.matmul" else RULES[node.name]
         operands = list(map(self.shape, node.inputs[: rule.operands]))
         attributes = [read_attribute(self.graph, node, name) for name in rule.attributes]
         if node.name == "tosa.slice":

@@ -26,6 +26,12 @@ _SHAPE_ARITHMETIC: dict[str, Callable[..., Size]] = {
     "tosa.log2_ceil_shape": lambda a: (a - 1).bit_length() if a > 0 else None,
 }
 SHAPE_OPS = frozenset([*_SHAPE_ARITHMETIC, "tosa.concat_shape", "tosa.dim", "tosa.slice_shape"])
+_MATMUL_OF_MATRICES = """
+%m = "tosa.const"() {values = dense<0.0> : tensor<1x1xf32>} : () -> tensor<1x1xf32>
+%z = "tosa.const"() {values = dense<0.0> : tensor<1xf32>} : () -> tensor<1xf32>
+%p = "tosa.matmul"(%m, %m, %z, %z)
+  : (tensor<1x1xf32>, tensor<1x1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1xf32>
+"""
 
 
 def read_attribute(graph: Graph, node: Node, name: str) -> Any:
@@ -61,6 +67,15 @@ def computed_numbers(graph: Graph, node: Node, operands: list[Shape | None]) -> 
     columns = zip(*[operand or () for operand in operands])
     numbers = [None if None in column else _SHAPE_ARITHMETIC[node.name](*column) for column in columns]
     return tuple(None if number is None or abs(number) > MAX_SIZE else number for number in numbers)
+
+
+def matmul_broadcasts(graph: Graph) -> bool:
+    """Whether these bindings have the `tosa.matmul` of later TOSA versions, whose batches broadcast."""
+    try:
+        graph.ir.Module.parse(_MATMUL_OF_MATRICES, graph.context)
+    except graph.ir.MLIRError:
+        return False
+    return True
 
 
 class Variables:

@@ -34,6 +34,7 @@ _BY_SHORT_NAME = {
     **{name: Rule(partial(layout.reduce, op=name), 1, ("axis",)) for name in _REDUCTIONS},
     "apply_scale": Rule(partial(layout.same, op="apply_scale"), 3),
     "argmax": Rule(layout.argmax, 1, ("axis",)),
+    "argmin": Rule(partial(layout.argmax, op="argmin"), 1, ("axis",)),
     "avg_pool2d": Rule(partial(tensors.pool2d, op="avg_pool2d"), 1, _POOL),
     "cast_from_block_scaled": Rule(layout.same, 1),
     "cast_to_block_scaled": Rule(tensors.cast_to_block_scaled, 1, ("block_size",), 2),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tosa_ir.shapes.layout import broadcast
 from tosa_ir.shapes.sizes import (
     Operand,
     Shape,
@@ -17,6 +18,7 @@ from tosa_ir.shapes.sizes import (
     quotient,
     ranked,
     replaced,
+    spell,
 )
 
 _AXIS_NAMES = ("depth", "height", "width")
@@ -152,6 +154,18 @@ def matmul(a: Operand, b: Operand) -> Shape:
     other_batch, depth, width = ranked("matmul", "b", b, 3)
     agreed("matmul", "the columns of a and the rows of b", columns, depth)
     return (agreed("matmul", "the batches", batch, other_batch), rows, width)
+
+
+def batched_matmul(a: Operand, b: Operand) -> Shape | None:
+    """NumPy's rule for ranks of 2 and more, in which the leading dimensions broadcast."""
+    if a is None or b is None:
+        return None
+    if min(len(a), len(b)) < 2:
+        raise broken("matmul", f"the ranks must be at least 2, but the shapes are {spell(a)} and {spell(b)}")
+    agreed("matmul", "the columns of a and the rows of b", a[-1], b[-2])
+    rank = max(len(a), len(b))
+    batch = broadcast(*[(1,) * (rank - len(shape)) + tuple(shape[:-2]) for shape in (a, b)], op="matmul")
+    return (*(batch or ()), a[-2], b[-1])
 
 
 def gather(values: Operand, indices: Operand) -> Shape:

@@ -1,0 +1,306 @@
+"""Elementwise ops, reductions and conversions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+from tosa_ir.builder.core import call
+from tosa_ir.builder.data import converted
+from tosa_ir.builder.movement import Movement
+from tosa_ir.builder.quantisation import checked_quantisation, integer_range, multiplier_and_shift
+from tosa_ir.builder.tensor import DType, Elements, Tensor, TensorLike
+from tosa_ir.constants import storage_type
+from tosa_ir.errors import TosaError
+from tosa_ir.shapes.sizes import agreed
+
+NanMode: TypeAlias = Literal["propagate", "ignore"]
+Rounding: TypeAlias = Literal["single_round", "double_round", "inexact_round"]
+F = TypeVar("F", bound=Callable[..., Any])
+
+_TABLE_SIZES = {"i8": 256, "i16": 513}
+
+
+def _named(name: str, method: F) -> F:
+    method.__name__, method.__qualname__, method.__doc__ = name, f"Builder.{name}", f"`tosa.{name}`."
+    return method
+
+
+def _unary(name: str, kinds: str) -> Callable[[Arithmetic, TensorLike], Tensor]:
+    def method(self: Arithmetic, x: TensorLike) -> Tensor:
+        x = self._tensor(x)
+        self._require(name, x, kinds, quantised=False)
+        return self._emit(name, [x], x._elements)
+
+    return _named(name, call(method))
+
+
+def _binary(name: str, kinds: str) -> Callable[[Arithmetic, TensorLike, TensorLike], Tensor]:
+    def method(self: Arithmetic, a: TensorLike, b: TensorLike) -> Tensor:
+        operands = self._pair(name, a, b, kinds, quantised=False)
+        return self._emit(name, operands, operands[0]._elements)
+
+    return _named(name, call(method))
+
+
+def _comparison(name: str) -> Callable[[Arithmetic, TensorLike, TensorLike], Tensor]:
+    def method(self: Arithmetic, a: TensorLike, b: TensorLike) -> Tensor:
+        return self._emit(name, self._pair(name, a, b, "fi"), self._elements("i1"))
+
+    return _named(name, call(method))
+
+
+def _reduction(name: str, kinds: str) -> Callable[..., Tensor]:
+    def method(self: Arithmetic, x: TensorLike, axis: int) -> Tensor:
+        return self._reduce(name, x, axis, kinds, quantised=False)
+
+    return _named(name, call(method))
+
+
+class Arithmetic(Movement):
+    abs = _unary("abs", "fi")
+    bitwise_not = _unary("bitwise_not", "i")
+    ceil = _unary("ceil", "f")
+    clz = _unary("clz", "i")
+    cos = _unary("cos", "f")
+    erf = _unary("erf", "f")
+    exp = _unary("exp", "f")
+    floor = _unary("floor", "f")
+    log = _unary("log", "f")
+    logical_not = _unary("logical_not", "b")
+    reciprocal = _unary("reciprocal", "f")
+    rsqrt = _unary("rsqrt", "f")
+    sigmoid = _unary("sigmoid", "f")
+    sin = _unary("sin", "f")
+    tanh = _unary("tanh", "f")
+
+    add = _binary("add", "fi")
+    bitwise_and = _binary("bitwise_and", "i")
+    bitwise_or = _binary("bitwise_or", "i")
+    bitwise_xor = _binary("bitwise_xor", "i")
+    intdiv = _binary("intdiv", "i")
+    logical_and = _binary("logical_and", "b")
+    logical_left_shift = _binary("logical_left_shift", "i")
+    logical_or = _binary("logical_or", "b")
+    logical_right_shift = _binary("logical_right_shift", "i")
+    logical_xor = _binary("logical_xor", "b")
+    pow = _binary("pow", "f")
+    sub = _binary("sub", "fi")
+
+    equal = _comparison("equal")
+    greater = _comparison("greater")
+    greater_equal = _comparison("greater_equal")
+
+    reduce_all = _reduction("reduce_all", "b")
+    reduce_any = _reduction("reduce_any", "b")
+    reduce_product = _reduction("reduce_product", "fi")
+    reduce_sum = _reduction("reduce_sum", "fi")
+
+    @call
+    def reduce_max(self, x: TensorLike, axis: int, *, nan_mode: NanMode = "propagate") -> Tensor:
+        return self._reduce("reduce_max", x, axis, "fi", nan_mode=nan_mode)
+
+    @call
+    def reduce_min(self, x: TensorLike, axis: int, *, nan_mode: NanMode = "propagate") -> Tensor:
+        return self._reduce("reduce_min", x, axis, "fi", nan_mode=nan_mode)
+
+    @call
+    def maximum(self, a: TensorLike, b: TensorLike, *, nan_mode: NanMode = "propagate") -> Tensor:
+        operands = self._pair("maximum", a, b, "fi")
+        return self._emit("maximum", operands, operands[0]._elements, nan_mode=nan_mode)
+
+    @call
+    def minimum(self, a: TensorLike, b: TensorLike, *, nan_mode: NanMode = "propagate") -> Tensor:
+        operands = self._pair("minimum", a, b, "fi")
+        return self._emit("minimum", operands, operands[0]._elements, nan_mode=nan_mode)
+
+    @call
+    def mul(self, a: TensorLike, b: TensorLike, *, shift: int = 0) -> Tensor:
+        """The product of `i8` or `i16` is `i32`. That of `i32` is rounded and shifted right by `shift`."""
+        operands = self._pair("mul", a, b, "fi", quantised=False)
+        elements, dtype = operands[0]._elements, operands[0].dtype
+        if not 0 <= shift <= (63 if dtype == "i32" else 0):
+            raise TosaError(f"mul: the shift is 0, or up to 63 for i32, but is {shift} for {dtype}")
+        result = self._elements("i32") if dtype in ("i8", "i16") else elements
+        return self._emit("mul", [*operands, self._scalar(shift, self._elements("i8"))], result)
+
+    @call
+    def arithmetic_right_shift(self, a: TensorLike, b: TensorLike, *, round: bool = False) -> Tensor:
+        operands = self._pair("arithmetic_right_shift", a, b, "i", quantised=False)
+        return self._emit("arithmetic_right_shift", operands, operands[0]._elements, round=bool(round))
+
+    @call
+    def negate(self, x: TensorLike) -> Tensor:
+        x = self._tensor(x)
+        self._require("negate", x, "fi")
+        return self._emit("negate", [x, self._zero_point(x), self._zero_point(x)], x._elements)
+
+    @call
+    def select(self, condition: TensorLike, a: TensorLike, b: TensorLike) -> Tensor:
+        condition, (a, b) = self._tensor(condition), self._alike("select", [a, b])
+        self._require("select", condition, "b")
+        return self._emit(
+            "select", self._aligned("select", [condition, self._one_scale("select", a), b]), a._elements
+        )
+
+    @call
+    def clamp(
+        self,
+        x: TensorLike,
+        low: float | None = None,
+        high: float | None = None,
+        *,
+        nan_mode: NanMode = "propagate",
+    ) -> Tensor:
+        """A bound of None is no bound. The bounds of a quantised tensor are stored integers."""
+        x = self._tensor(x)
+        self._require("clamp", x, "fi")
+        element, stored = x._elements.element, storage_type(x._elements.mlir)
+        floating = element.kind == "f"
+        least, most = (-math.inf, math.inf) if floating else integer_range(element)
+        kind = self._ir.FloatAttr if floating else self._ir.IntegerAttr
+        bounds = least if low is None else low, most if high is None else high
+        with self._location():
+            min_val, max_val = (kind.get(stored, converted(bound, element).item()) for bound in bounds)
+        return self._emit("clamp", [x], x._elements, min_val=min_val, max_val=max_val, nan_mode=nan_mode)
+
+    @call
+    def table(self, x: TensorLike, table: TensorLike) -> Tensor:
+        """Looks up the stored integers: `i8` in 256 entries, or `i16` in 513 to give `i32`."""
+        x = self._stored(self._tensor(x))
+        if x.dtype not in _TABLE_SIZES:
+            raise TosaError(f"table takes i8 or i16, not {x.dtype}")
+        entries = self._one_scale("table", self._tensor(table, x))
+        if entries.dtype != x.dtype or entries.ndim != 1:
+            raise TosaError(f"table: the entries must be a list of {x.dtype}, not {entries!r}")
+        agreed(
+            "table",
+            f"the entries that {x.dtype} needs and those given",
+            _TABLE_SIZES[x.dtype],
+            *entries.shape,
+        )
+        return self._emit(
+            "table", [x, entries], entries._elements if x.dtype == "i8" else self._elements("i32")
+        )
+
+    @call
+    def cast(self, x: TensorLike, dtype: DType) -> Tensor:
+        """Converts the stored numbers, and forgets any scale and zero point."""
+        x, result = self._stored(self._tensor(x)), self._elements(dtype)
+        self._require("cast", x, "fib")
+        if result.element.kind == "u":
+            raise TosaError(f"cast cannot give {result}: in TOSA only rescale knows unsigned integers")
+        return x if x._elements == result else self._emit("cast", [x], result)
+
+    @call
+    def rescale(
+        self,
+        x: TensorLike,
+        dtype: DType,
+        scale: float,
+        zero_point: int = 0,
+        *,
+        rounding: Rounding = "single_round",
+    ) -> Tensor:
+        """The same real numbers under another scale and zero point. Plain integers have a scale of 1."""
+        x, result = self._tensor(x), self._elements(dtype)
+        quantisation = checked_quantisation(result.element, (), float(scale), zero_point)
+        source = x._elements.quantisation
+        ratios = [old / scale for old in source.scales] if source else [1 / scale]
+        return self._scaled(x, ratios, Elements(result.mlir, quantisation), rounding)
+
+    @call
+    def rescale_by(
+        self,
+        x: TensorLike,
+        dtype: DType,
+        multiplier: int | Sequence[int],
+        shift: int | Sequence[int],
+        *,
+        input_zero_point: int | None = None,
+        output_zero_point: int = 0,
+        scale32: bool = True,
+        rounding: Rounding = "single_round",
+    ) -> Tensor:
+        """`tosa.rescale` with its own operands: one multiplier and shift, or one for each last index."""
+        x = self._tensor(x)
+        zero_points = x.zero_point if input_zero_point is None else input_zero_point, output_zero_point
+        return self._rescale(
+            x, self._elements(dtype), multiplier, shift, zero_points, bool(scale32), rounding
+        )
+
+    def _scaled(
+        self, x: Tensor, ratios: Sequence[float], result: Elements, rounding: Rounding = "single_round"
+    ) -> Tensor:
+        """`x` less its zero point, times `ratios` (one, or one for each of its scales), plus the result's."""
+        scale32 = x.dtype != "i48"
+        multipliers, shifts = zip(*[multiplier_and_shift(ratio, 32 if scale32 else 16) for ratio in ratios])
+        axis = x._elements.quantisation.axis if x._elements.quantisation and len(ratios) > 1 else None
+        # TOSA's channels are the last dimension. Swapping two dimensions undoes itself.
+        swap = list(range(x.ndim))
+        if axis is not None:
+            swap[axis], swap[-1] = swap[-1], swap[axis]
+        moves = swap != sorted(swap)
+        zero_points = x.zero_point, result.zero_point
+        x = self.transpose(x, swap) if moves else x
+        scaled = self._rescale(x, result, multipliers, shifts, zero_points, scale32, rounding)
+        return self.transpose(scaled, swap) if moves else scaled
+
+    def _rescale(
+        self,
+        x: Tensor,
+        result: Elements,
+        multiplier: int | Sequence[int],
+        shift: int | Sequence[int],
+        zero_points: tuple[int, int],
+        scale32: bool,
+        rounding: Rounding,
+    ) -> Tensor:
+        source, target = x._elements.element, result.element
+        if not {source.kind, target.kind} <= {"i", "u"} or source.kind == target.kind == "u":
+            raise TosaError(
+                f"rescale takes and gives integers, not both unsigned, but is {source.name} to {target.name}"
+            )
+        multipliers, shifts = np.ravel(multiplier), np.ravel(shift)
+        if np.any(multipliers < 0) or np.any((shifts < 2) | (shifts > 62)):
+            raise TosaError("rescale: a multiplier must not be negative, and a shift is from 2 to 62")
+        if rounding.lower() == "double_round" and not scale32:
+            raise TosaError("rescale: double_round needs a 32-bit multiplier")
+        operands = [
+            x,
+            self.constant(multipliers, "i32" if scale32 else "i16"),
+            self.constant(shifts, "i8"),
+            self._scalar(zero_points[0], x._elements),
+            self._scalar(zero_points[1], result),
+        ]
+        return self._emit(
+            "rescale",
+            operands,
+            result,
+            scale32=scale32,
+            rounding_mode=rounding,
+            per_channel=multipliers.size > 1,
+            input_unsigned=source.kind == "u",
+            output_unsigned=target.kind == "u",
+        )
+
+    def _aligned(self, op: str, operands: Sequence[Tensor]) -> list[Tensor]:
+        rank = max(operand.ndim for operand in operands)
+        return [self._with_rank(op, operand, rank) for operand in operands]
+
+    def _pair(
+        self, op: str, a: TensorLike, b: TensorLike, kinds: str, *, quantised: bool = True
+    ) -> list[Tensor]:
+        operands = self._alike(op, [a, b])
+        self._require(op, operands[0], kinds, quantised=quantised)
+        return self._aligned(op, operands)
+
+    def _reduce(
+        self, op: str, x: TensorLike, axis: int, kinds: str, *, quantised: bool = True, **attributes: str
+    ) -> Tensor:
+        x = self._tensor(x)
+        self._require(op, x, kinds, quantised=quantised)
+        return self._emit(op, [x], x._elements, axis=self._axis(op, x, axis), **attributes)

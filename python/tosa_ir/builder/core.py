@@ -1,0 +1,284 @@
+"""What every op of the builder rests on: operands, constants, attributes, and making one op."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
+
+from tosa_ir.bindings import Attribute, Context, Location, Operation, Type, Value, ir_of
+from tosa_ir.builder.data import converted, element_name, natural_name
+from tosa_ir.builder.quantisation import checked_quantisation, quantisation_of
+from tosa_ir.builder.scope import Scope, caller
+from tosa_ir.builder.tensor import Computed, Constant, DType, Elements, Tensor, TensorLike
+from tosa_ir.constants import make_attribute, storage_type
+from tosa_ir.errors import TosaError
+from tosa_ir.limits import MAX_RANK
+from tosa_ir.shapes.sizes import Shape, broken, overflows, spell
+from tosa_ir.shapes.table import result_shapes
+from tosa_ir.types import make_type, tensor_type
+
+# A tensor, or the numbers of a `!tosa.shape`.
+Operand: TypeAlias = Tensor | tuple[int, ...]
+
+_KINDS = {"f": "floats", "i": "signed integers", "u": "unsigned integers", "b": "booleans"}
+_ENUMS = {
+    "nan_mode": ("nan_mode", ("PROPAGATE", "IGNORE")),
+    "mode": ("resize_mode", ("NEAREST_NEIGHBOR", "BILINEAR")),
+    "rounding_mode": ("rounding_mode", ("SINGLE_ROUND", "DOUBLE_ROUND", "INEXACT_ROUND")),
+    "block_size": ("block_size", ("BLOCK_SIZE_32",)),
+}
+# Up to this size, constants are shared by value; above it, only the uses of one Tensor share.
+_MAX_SHARED_ELEMENTS = 256
+
+B = TypeVar("B", bound="Core")
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def call(method: Callable[Concatenate[B, P], R]) -> Callable[Concatenate[B, P], R]:
+    """A public method: if it fails, it leaves no ops behind, and the error points at its caller."""
+
+    @functools.wraps(method)
+    def guarded(self: B, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        scope = self._here
+        keep = len(scope.journal)
+        scope.calls += 1
+        try:
+            return method(self, *args, **kwargs)
+        except Exception as error:
+            scope.undo(keep)
+            if isinstance(error, TosaError) and error.position is None:
+                error.diagnostics[0] = error.diagnostics[0]._replace(position=caller())
+            raise
+        finally:
+            scope.calls -= 1
+            if not scope.calls:
+                scope.journal.clear()
+
+    return guarded
+
+
+class Core:
+    def __init__(self, context: Context, insertion_point: Any) -> None:
+        self._context = context
+        self._ir = ir_of(context)
+        self._outermost = Scope(insertion_point)
+        self._scope: Scope | None = self._outermost
+
+    @call
+    def constant(
+        self,
+        data: TensorLike,
+        dtype: DType | None = None,
+        *,
+        scale: float | Sequence[float] | None = None,
+        zero_point: int = 0,
+        axis: int = 0,
+    ) -> Tensor:
+        """A copy of an array. With a `scale`, or one for each index of `axis`, it holds stored integers."""
+        plain = self._elements(natural_name(data) if dtype is None else dtype)
+        tensor = self._constant(data, plain)
+        quantisation = checked_quantisation(plain.element, tensor.shape, scale, zero_point, axis)
+        return self._seen_as(tensor, Elements(plain.mlir, quantisation))
+
+    @call
+    def wrap(self, value: Value, *, scale: float | None = None, zero_point: int = 0) -> Tensor:
+        """A value of the caller's own IR, which must be visible where the builder inserts."""
+        if not isinstance(value, self._ir.Value) or value.context is not self._context:
+            raise TosaError("wrap takes an MLIR value from the builder's context")
+        described = tensor_type(value.type)
+        if described is None or described.shape is None or 0 in described.shape:
+            raise TosaError(f"the builder needs a ranked tensor that is not empty, not {value.type}")
+        element_type = value.type.element_type
+        given = checked_quantisation(described.element, described.shape, scale, zero_point)
+        elements = Elements(element_type, given or quantisation_of(str(element_type)))
+        return Tensor(self, described.shape, elements, Computed(value, self._outermost))
+
+    @property
+    def _here(self) -> Scope:
+        if self._scope is None:
+            raise TosaError("the builder has finished", caller())
+        return self._scope
+
+    def _location(self) -> Location:
+        return self._ir.Location.file(*caller(), self._context)
+
+    def _elements(self, dtype: DType) -> Elements:
+        try:
+            return Elements(self._ir.Type.parse(element_name(dtype), self._context))
+        except self._ir.MLIRError:
+            raise TosaError(f"{dtype!r} is not an element type") from None
+
+    def _type(self, op: str, shape: Shape, elements: Elements) -> Type:
+        if len(shape) > MAX_RANK or overflows(shape) or any(size is not None and size < 1 for size in shape):
+            limits = f"at most {MAX_RANK} dimensions, positive sizes and fewer than 2**63 elements"
+            raise broken(op, f"a tensor has {limits}, but this one is {spell(shape)}")
+        return make_type(shape, elements.mlir)
+
+    def _constant(self, data: Any, elements: Elements) -> Tensor:
+        array = converted(data, elements.element)
+        return Tensor(self, array.shape, elements, Constant(array, self._location()))
+
+    def _tensor(self, value: TensorLike, like: Tensor | None = None) -> Tensor:
+        """An operand. Arrays and numbers become constants, with the elements of `like`."""
+        if isinstance(value, Tensor):
+            return value
+        if isinstance(value, self._ir.Value):
+            return self.wrap(value)
+        return self.constant(value) if like is None else self._constant(value, like._elements)
+
+    def _alike(self, op: str, values: Sequence[TensorLike]) -> list[Tensor]:
+        """Operands that must have one element type, scale and zero point."""
+        given = [self._tensor(value) for value in values if isinstance(value, Tensor | self._ir.Value)]
+        arrays = [value for value in values if isinstance(value, np.ndarray)]
+        like = given[0] if given else self._tensor((arrays or values)[0])
+        for other in given:
+            if other._elements != like._elements:
+                raise TosaError(
+                    f"{op}: the operands must be alike, but hold {like._elements} and {other._elements}"
+                )
+        return [self._tensor(value, like) for value in values]
+
+    def _require(self, op: str, tensor: Tensor, kinds: str, *, quantised: bool = True) -> None:
+        """Refuse what the op would misread. Only some ops know what to do with a scale."""
+        elements = tensor._elements
+        if not elements.element.kind or elements.element.kind not in kinds:
+            wanted = " or ".join(_KINDS[kind] for kind in kinds)
+            raise TosaError(f"{op} takes {wanted}, not {tensor.dtype}")
+        if elements.quantisation and not quantised:
+            advice = "use rescale, or cast to work on the stored integers"
+            raise TosaError(f"{op} would ignore the scale and zero point of its operand: {advice}")
+        self._one_scale(op, tensor)
+
+    def _one_scale(self, op: str, tensor: Tensor) -> Tensor:
+        if isinstance(tensor.scale, tuple):
+            raise TosaError(f"{op} cannot take a tensor with a scale for each channel: rescale it first")
+        return tensor
+
+    def _seen_as(self, tensor: Tensor, elements: Elements) -> Tensor:
+        """The same value, with another scale and zero point."""
+        return Tensor(self, tensor.shape, elements, tensor._source)
+
+    def _stored(self, tensor: Tensor) -> Tensor:
+        return self._seen_as(tensor, Elements(tensor._elements.mlir))
+
+    def _scalar(self, value: float, like: Elements) -> Tensor:
+        """An operand such as a zero point, which is one number of the stored type."""
+        return self._constant([value], Elements(storage_type(like.mlir)))
+
+    def _zero_point(self, tensor: Tensor) -> Tensor:
+        return self._scalar(tensor.zero_point, tensor._elements)
+
+    def _value(self, operand: Operand) -> Value:
+        if isinstance(operand, tuple):
+            return self._shared(operand, lambda: self._const_shape(operand))
+        source = operand._source
+        if isinstance(source, Computed):
+            if source.scope is not (self._scope or self._outermost):
+                advice = "a region sees only the inputs that it is given"
+                raise TosaError(f"{operand!r} belongs to another builder or region: {advice}")
+            return source.value
+        if operand._builder._context is not self._context:
+            raise TosaError(f"{operand!r} belongs to another builder's context")
+        small = source.array.size <= _MAX_SHARED_ELEMENTS
+        key = (operand._elements.mlir, operand.shape, source.array.tobytes()) if small else operand
+        return self._shared(key, lambda: self._const(operand, source))
+
+    def _shared(self, key: Hashable, make: Callable[[], Operation]) -> Value:
+        scope = self._here
+        if key not in scope.constants:
+            op = make()
+            scope.constants[key] = op.result
+            # `Tensor.value` comes here outside any call, and then there is nothing to undo.
+            scope.journal[-1:] = [(op, key)] if scope.calls else []
+        return scope.constants[key]
+
+    def _const(self, tensor: Tensor, source: Constant) -> Operation:
+        result = self._type("const", tensor.shape, tensor._elements)
+        values = make_attribute(source.array, tensor._elements.mlir)
+        return self._create("tosa.const", [result], [], {"values": values}, location=source.location)
+
+    def _const_shape(self, numbers: tuple[int, ...]) -> Operation:
+        index = self._ir.IndexType.get(self._context)
+        values = make_attribute(self._as_int64(numbers), index)
+        result = self._ir.Type.parse(f"!tosa.shape<{len(numbers)}>", self._context)
+        return self._create("tosa.const_shape", [result], [], {"values": values})
+
+    def _as_int64(self, numbers: tuple[int, ...]) -> Any:
+        try:
+            return np.array(numbers, np.int64)
+        except OverflowError:
+            raise TosaError(f"{list(numbers)} does not fit in 64 bits") from None
+
+    def _attribute(self, op: str, name: str, value: Any) -> Attribute:
+        ir, context = self._ir, self._context
+        if name in _ENUMS:
+            mnemonic, choices = _ENUMS[name]
+            spelt = f"BLOCK_SIZE_{value}" if name == "block_size" else str(value).upper()
+            if spelt not in choices:
+                raise TosaError(f"{op}: {name} must be {' or '.join(choices).lower()}, not {value!r}")
+            return ir.Attribute.parse(f"#tosa.{mnemonic}<{spelt}>", context)
+        if isinstance(value, bool):
+            return ir.BoolAttr.get(value, context)
+        if isinstance(value, int):
+            return ir.IntegerAttr.get(ir.IntegerType.get_signless(32, context), value)
+        if isinstance(value, str):
+            return ir.StringAttr.get(value, context)
+        if isinstance(value, Elements):
+            return ir.TypeAttr.get(value.mlir, context)
+        if isinstance(value, tuple):
+            kind = ir.DenseI32ArrayAttr if name == "perms" else ir.DenseI64ArrayAttr
+            return kind.get(self._as_int64(value).tolist(), context)
+        return value
+
+    def _create(
+        self,
+        name: str,
+        results: Sequence[Type],
+        operands: Sequence[Value],
+        attributes: Mapping[str, Any],
+        *,
+        regions: int = 0,
+        location: Location = None,
+    ) -> Operation:
+        scope = self._here
+        op = self._ir.Operation.create(
+            name,
+            results,
+            operands,
+            {
+                key: self._attribute(name.removeprefix("tosa."), key, value)
+                for key, value in attributes.items()
+            },
+            regions=regions,
+            loc=self._location() if location is None else location,
+            ip=scope.insertion_point,
+        ).operation
+        scope.journal.append((op, None))
+        return op
+
+    def _emit_each(
+        self, name: str, operands: Sequence[Operand], results: Sequence[Elements], **attributes: Any
+    ) -> list[Tensor]:
+        """One op, with results in the shapes that its rule gives, checked by MLIR's verifier."""
+        given = [operand.shape if isinstance(operand, Tensor) else operand for operand in operands]
+        shapes = [shape or () for shape in result_shapes(name, *given, **attributes)]
+        types = [self._type(name, shape, elements) for shape, elements in zip(shapes, results)]
+        op = self._create(f"tosa.{name}", types, list(map(self._value, operands)), attributes)
+        try:
+            op.verify()
+        except self._ir.MLIRError as error:
+            raise TosaError.from_mlir(error) from None
+        return self._tensors(op.results, shapes, results)
+
+    def _emit(self, name: str, operands: Sequence[Operand], result: Elements, **attributes: Any) -> Tensor:
+        return self._emit_each(name, operands, [result], **attributes)[0]
+
+    def _tensors(
+        self, values: Sequence[Value], shapes: Sequence[Shape], elements: Sequence[Elements]
+    ) -> list[Tensor]:
+        sources = [Computed(value, self._here) for value in values]
+        return [Tensor(self, *parts) for parts in zip(shapes, elements, sources)]
