@@ -33,11 +33,14 @@ def load(source: str | os.PathLike[str] | bytes, *, context: Context = None, nam
         with open(path, "rb") as file:
             if not (os.path.isfile(path) and os.path.getsize(path)):
                 return _from_bytes(file.read(), context, path, None)
+            if is_flatbuffer(file.peek(12)[:12], path):
+                # Not mapped: the module keeps views of the data, and the file may be rewritten meanwhile.
+                return _from_bytes(Path(path).read_bytes(), context, path, Path(path).parent)
             # Mapped, so that a large model is in memory only as MLIR's parser holds it.
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
         raise TosaError(f"cannot read the file: {error.strerror}", path) from None
-    if is_flatbuffer(data[:12], path) or data[:3] == codecs.BOM_UTF8:
+    if data[:3] == codecs.BOM_UTF8:
         return _from_bytes(data, context, path, Path(path).parent)
     if data[:4] != BYTECODE_MAGIC:
         screen(data, path)
@@ -46,10 +49,14 @@ def load(source: str | os.PathLike[str] | bytes, *, context: Context = None, nam
 
 
 def is_flatbuffer(start: bytes, name: str) -> bool:
-    """Whether a file is a `.tosa`, by its name or by the identifier after its offset and optional size."""
+    """Whether a file is a `.tosa`, by its name or by the identifier after its offset and optional size.
+
+    The oldest files have no identifier, but the high bytes of their offset are zeros, which no text has.
+    """
     if name.endswith(".tosa"):
         return True
-    return b"\0" in start and b"TOSA" in (start[4:8], start[8:12])
+    has_identifier = b"\0" in start and b"TOSA" in (start[4:8], start[8:12])
+    return has_identifier or (b"\0\0" in (start[2:4], start[6:8]) and not start.startswith(BYTECODE_MAGIC))
 
 
 def _from_bytes(data: bytes | mmap.mmap, context: Context, name: str, folder: Path | None) -> Module:
