@@ -38,7 +38,9 @@ def run(program: Path, model: Path, module: Module, inputs: list[Array]) -> list
         np.save(folder / f"ifm{number}.npy", typed.view(np.uint8) if element.name == "f8E5M2" else typed)
     command = [program, f"--test_desc={folder / 'desc.json'}", "--tosa_level=NONE"]
     # With gdb on its PATH, the model starts it on an error.
-    subprocess.run(command, env={"PATH": str(folder)}, capture_output=True, text=True, timeout=120, check=True)
+    subprocess.run(
+        command, env={"PATH": str(folder)}, capture_output=True, text=True, timeout=120, check=True
+    )
     outputs = []
     for number, result in enumerate(body.last.inputs):
         array, dtype = np.load(folder / f"ofm{number}.npy"), result.tensor.element.dtype
@@ -88,7 +90,10 @@ def main() -> int:
     for model in sorted((shared / "models" / "tiny").glob("*.mlir")):
         cases[model] = ["--tosa-optimize", *[NARROW] * ("xf64>" in model.read_text())]
     return report(
-        {str(case.relative_to(shared)): fault_in(program.resolve(), case, passes) for case, passes in cases.items()}
+        {
+            str(case.relative_to(shared)): fault_in(program.resolve(), case, passes)
+            for case, passes in cases.items()
+        }
     )
 
 

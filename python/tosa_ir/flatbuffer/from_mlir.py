@@ -85,11 +85,13 @@ def _text(attribute: Attribute) -> str:
 
 def _element(element: Element) -> str:
     name = element.name.removeprefix("s")
-    if name not in _ELEMENTS:
-        advice = (
-            f"; if the loss of precision is acceptable, run {_NARROWING[name]}" if name in _NARROWING else ""
+    if name in _NARROWING:
+        raise TosaError(
+            f"TOSA 1.0 has no element type {name}; if the loss of precision is acceptable, run "
+            f"{_NARROWING[name]} (with convert-function-boundaries=true for inputs and outputs)"
         )
-        raise TosaError(f"TOSA 1.0 has no element type {name}{advice}")
+    if name not in _ELEMENTS:
+        raise TosaError(f"TOSA 1.0 has no element type {name}")
     return name
 
 
@@ -243,7 +245,9 @@ class _Exporter:
         return tensor
 
     def _names(self, node: Node, scope: _Scope) -> list[str]:
-        named = _location_names(node.op.location) or [node.name.partition(".")[2]]
+        named = _location_names(node.op.location) or [
+            "const" if node.name in CONSTANT_OPS else node.name.partition(".")[2]
+        ]
         own = [named[min(index, len(named) - 1)] for index in range(len(node.outputs))]
         return own if scope.depth else [self._result_names.get(*pair) for pair in zip(node.outputs, own)]
 

@@ -34,6 +34,8 @@ def check(op: Operator) -> None:
             raise TosaError(f"shape {name} is {sizes}, but its sizes must be from {least} to {MAX_INT32}")
         if op.name == "RESHAPE" and (0 in sizes or abs(math.prod(sizes)) > 2**62):
             raise TosaError(f"no tensor has the shape {sizes}")
+    if op.name == "CONCAT" and len({len(t.shape) for t in op.inputs + op.outputs if t.shape is not None}) > 1:
+        raise TosaError("its tensors differ in rank")
     if op.blocks:
         _check_blocks(op)
 

@@ -41,6 +41,12 @@ class Rewriter:
                     raise TosaError(
                         f"TOSA 1.0 has no {op.name} of {tensor.element}: rescale it to a signed type"
                     )
+        if op.name == "WHILE_LOOP":  # MLIR prints one type for each operand and its block argument.
+            for number, (given, taken) in enumerate(zip(op.inputs, op.blocks[0].inputs)):
+                if given.shape != taken.shape:
+                    op.inputs[number] = self.emit(
+                        "IDENTITY", [given], self.tensor("start", given.element, taken.shape)
+                    )
         self.operators.append(op)
 
     def _cast_unsigned(self, source: Tensor, result: Tensor) -> None:

@@ -67,7 +67,9 @@ def convert(values: Array, element: str, what: str) -> Array:
     described, dtype = parse_element(element), dtype_of(element)
     with np.errstate(all="ignore"):
         converted = values.astype(dtype, order="C")
-        changed = (converted.astype(values.dtype) != values) & (values == values)
+        changed = converted.astype(values.dtype) != values
+        if described.kind == "f":
+            changed &= values == values  # NaN stays NaN
         if described.kind in "iu":
             low = -(2 ** (described.bits - 1)) if described.kind == "i" else 0
             changed |= (values < low) | (values >= low + 2**described.bits)
