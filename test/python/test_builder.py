@@ -1,3 +1,4 @@
+import doctest
 import inspect
 
 import numpy as np
@@ -270,6 +271,7 @@ def test_a_failed_call_points_at_its_line_and_leaves_nothing():
         (lambda b, f, n, q: b.input((2,), "i8", scale=1.0, zero_point=128), "does not fit"),
         (lambda b, f, n, q: b.constant([1, 2], "i8", scale=[1, 2, 3]), "number of scales"),
         (lambda b, f, n, q: b.constant(np.ones((0, 2))), "no empty tensors"),
+        (lambda b, f, n, q: b.custom("op", [f], [((3,), "index")]), "result #0 must be"),
         (lambda b, f, n, q: Builder().abs(f), "another builder"),
         (lambda b, f, n, q: b.cond_if(True, lambda: -f, lambda: f), "region sees only the inputs"),
         (lambda b, f, n, q: b.cond_if(True, lambda: 1.0, lambda: 1), "branches must agree"),
@@ -307,3 +309,9 @@ def test_inserts_before_an_op_and_reads_quantised_types():
     end.operands[0] = y.value
     assert module.operation.verify()
     assert tosa_ir.evaluate(module, [np.full((1, 2, 2, 1), 23, np.int8)])[0].ravel().tolist() == [13] * 4
+
+
+@pytest.mark.parametrize("page", ["builder.md", "shapes.md"])
+def test_the_examples_in_the_docs(page):
+    failed, tried = doctest.testfile(f"../../docs/{page}")
+    assert tried and not failed

@@ -41,17 +41,17 @@ class Inference:
         self.casts = casts
         # The shapes that differ from those written; for a `!tosa.shape`, its numbers.
         self.refined: dict[Value, Shape | None] = {}
-        self.carried: dict[Node, Shapes] = {}
+        self.carried: dict[Node, list[Shape | None]] = {}
         self._memo: dict[tuple[Any, ...], Shapes] = {}
         self._numbers: dict[Value, Shape | None] = {}
         self._variables = Variables()
         # A contradiction inside a loop counts only if it outlasts the guesses at what the loop carries.
-        self._errors: dict[Node, ShapeError] = {}
+        self._errors: dict[Node | Value, tuple[Node, str]] = {}
         self._position: dict[Node, int] = {}
-        self._pending: list[int] = []
+        self._pending: list[tuple[int, int]] = []  # a heap of (position, number of the changed operand)
         self._visitors: dict[str, Callable[[Node], None]] = dict.fromkeys(RULES, self._apply_rule) | {
             "tosa.cond_if": self._enter_branches,
-            "tosa.while_loop": self._enter_loop,
+            "tosa.while_loop": self._feed_loop,
             "tosa.yield": self._leave_region,
             "tosa.variable_read": self._read_variable,
             "tosa.variable_write": self._write_variable,
@@ -71,14 +71,11 @@ class Inference:
             self._visit(node)
             if may_go_back:
                 self._position[node] = position
-                while self._pending:
-                    again = heapq.heappop(self._pending)
-                    if not self._pending or self._pending[0] != again:
-                        self._errors.pop(nodes[again], None)
-                        self._visit(nodes[again])
+                self._go_back(nodes)
         if self._errors:
-            node = next(node for node in nodes if node in self._errors)
-            raise ShapeError(self._errors[node].message, node.op.location)
+            messages = dict(reversed(self._errors.values()))
+            node = next(node for node in nodes if node in messages)
+            raise ShapeError(messages[node], node.op.location)
 
     def shape(self, value: Value) -> Shape | None:
         if value in self.refined:
@@ -101,9 +98,22 @@ class Inference:
         try:
             self._visitors[node.name](node)
         except ShapeError as error:
-            self._errors[node] = error
+            self._errors[node] = node, error.message
             for value in node.outputs:
-                self._assign(value, value.shape)
+                self._refine(node, "the result", value, None)
+
+    def _go_back(self, nodes: Sequence[Node]) -> None:
+        while self._pending:
+            position, number = heapq.heappop(self._pending)
+            node = nodes[position]
+            if loop := _loop_fed_by(node):
+                self._carry(loop, number, node.inputs[number])
+            elif not self._pending or self._pending[0][0] != position:
+                self._errors.pop(node, None)
+                self._visit(node)
+
+    def _fail(self, node: Node, rule: str, about: Value | None = None) -> None:
+        self._errors[about or node] = node, f"{node.name.removeprefix('tosa.')}: {rule}"
 
     def _assign(self, value: Value, shape: Shape | None) -> None:
         if shape == self.shape(value):
@@ -112,22 +122,23 @@ class Inference:
             return
         self.refined[value] = shape
         if self._position:
-            for user, _ in value.uses:
+            for user, number in value.uses:
                 if user in self._position:
-                    heapq.heappush(self._pending, self._position[user])
+                    heapq.heappush(self._pending, (self._position[user], number))
 
     def _refine(self, node: Node, what: str, value: Value, shape: Shape | None) -> None:
         """Add `shape` to what the value's type says. A contradiction is laid at the door of `node`."""
         if value.type is None:
             return
+        self._errors.pop(value, None)
         written = value.type.shape
         if shape is not None and shape != written:
             if not compatible(written, shape):
                 rule = f"contradiction: {what} is declared as {spell(written)}, but must be {spell(shape)}"
-                self._errors[node] = broken(node.name.removeprefix("tosa."), rule)
+                self._fail(node, rule, value)
             elif overflows(shape):
                 rule = f"{what} is {spell(shape)}, which has too many elements to count"
-                self._errors[node] = broken(node.name.removeprefix("tosa."), rule)
+                self._fail(node, rule, value)
             else:
                 # TOSA's types cannot say that a size is 0.
                 written = both(written, tuple([size or None for size in shape]))
@@ -150,7 +161,7 @@ class Inference:
         if node.name == "tosa.resize":
             results = [_with_written_broadcasts(operands[0], results[0], node.output.shape)]
         for value, shape in zip(node.outputs, results):
-            if value.type is None or shape != value.type.shape or value in self.refined:
+            if value.type is None or shape != value.type.shape or value in self.refined or self._errors:
                 self._refine(node, "the result", value, shape)
 
     def _without_written_overruns(self, node: Node, operands: list[Shape | None]) -> list[Shape | None]:
@@ -173,8 +184,8 @@ class Inference:
     def _cast(self, node: Node) -> None:
         """A cast hides a shape on purpose, so only a specialisation looks through it."""
         source = self.shape(node.inputs[0])
-        if self.entry or not compatible(source, node.output.shape):
-            self._refine(node, "the result", node.output, source)
+        hidden = not self.entry and compatible(source, node.output.shape)
+        self._refine(node, "the result", node.output, None if hidden else source)
 
     def _read_variable(self, node: Node) -> None:
         self._refine(node, "the result", node.output, self._variables.shape(node))
@@ -189,51 +200,53 @@ class Inference:
     def _enter_branches(self, node: Node) -> None:
         condition = self.shape(node.inputs[0])
         if any(size not in (1, None) for size in condition or ()):
-            self._errors[node] = broken(
-                "cond_if", f"the condition must have one element, but is {spell(condition)}"
-            )
+            self._fail(node, f"the condition must have one element, but is {spell(condition)}")
         for block in node.blocks:
             for number, (argument, operand) in enumerate(zip(block.arguments, node.inputs[1:])):
                 self._refine(node, f"argument {number} of a branch", argument, self.shape(operand))
 
     def _leave_region(self, node: Node) -> None:
         parent = node.block.parent
-        if parent is None or parent.name not in _CONTROL_FLOW:
-            return
-        if parent.name == "tosa.while_loop":
-            if node.block is parent.blocks[1]:
-                self._errors.pop(parent, None)
-                self._carry(parent, node.inputs)
-            return
-        self._check_branch(node, parent)
+        if _loop_fed_by(node):
+            self._feed_loop(node)
+        elif parent is not None and parent.name == "tosa.cond_if":
+            self._leave_branch(node, parent)
+
+    def _leave_branch(self, node: Node, parent: Node) -> None:
         branches = [block.last.inputs for block in parent.blocks if block.last]
-        for result, *yielded in zip(parent.outputs, *branches):
+        for number, (result, value, *yielded) in enumerate(zip(parent.outputs, node.inputs, *branches)):
+            declared, given = result.shape, self.shape(value)
+            if not compatible(declared, given):
+                clash = f"is declared as {spell(declared)}, but a branch gives {spell(given)}"
+                self._fail(node, f"contradiction: result {number} {clash}")
             shape = either(*map(self.shape, yielded))
-            self._assign(
-                result, both(result.shape, shape) if compatible(result.shape, shape) else result.shape
-            )
+            self._assign(result, both(declared, shape) if compatible(declared, shape) else declared)
 
-    def _check_branch(self, node: Node, parent: Node) -> None:
-        for number, (result, value) in enumerate(zip(parent.outputs, node.inputs)):
-            if not compatible(result.shape, self.shape(value)):
-                shapes = (
-                    f"is declared as {spell(result.shape)}, but a branch gives {spell(self.shape(value))}"
-                )
-                self._errors[node] = broken("cond_if", f"contradiction: result {number} {shapes}")
+    def _feed_loop(self, node: Node) -> None:
+        loop = _loop_fed_by(node)
+        assert loop is not None
+        self.carried.setdefault(loop, list(map(self.shape, node.inputs)))
+        for number, value in enumerate(node.inputs):
+            self._carry(loop, number, value)
 
-    def _enter_loop(self, node: Node) -> None:
-        self._carry(node, node.inputs)
+    def _carry(self, loop: Node, number: int, value: Value) -> None:
+        """Take note that a loop may carry this value."""
+        carried, (condition, body) = self.carried[loop], loop.blocks
+        shape = carried[number] = either(carried[number], self.shape(value))
+        # The parser gives the condition's arguments the types of the operands, so they promise nothing.
+        self._assign(condition.arguments[number], shape)
+        self._refine(loop, f"argument {number} of the body", body.arguments[number], shape)
+        self._refine(loop, f"result {number}", loop.outputs[number], shape)
 
-    def _carry(self, loop: Node, values: Sequence[Value]) -> None:
-        """Take note that a loop may carry these values."""
-        shapes = list(map(self.shape, values))
-        self.carried[loop] = shapes = list(map(either, self.carried.get(loop, shapes), shapes))
-        condition, body = loop.blocks
-        for number, shape in enumerate(shapes):
-            # The parser gives the condition's arguments the types of the operands, so they promise nothing.
-            self._assign(condition.arguments[number], shape)
-            self._refine(loop, f"argument {number} of the body", body.arguments[number], shape)
-            self._refine(loop, f"result {number}", loop.outputs[number], shape)
+
+def _loop_fed_by(node: Node) -> Node | None:
+    """The loop that carries the operands of this op, which is the loop itself or the end of its body."""
+    if node.name == "tosa.while_loop":
+        return node
+    parent = node.block.parent
+    if node.name != "tosa.yield" or parent is None or parent.name != "tosa.while_loop":
+        return None
+    return parent if node.block is parent.blocks[1] else None
 
 
 def _with_written_broadcasts(

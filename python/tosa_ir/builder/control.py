@@ -125,7 +125,7 @@ class Control(Composites):
         types = [self._type("custom", *pair) for pair in zip(shapes, elements)]
         texts = {"operator_name": name, "domain_name": domain, "implementation_attrs": attributes}
         op = self._create("tosa.custom", types, [self._value(self._tensor(x)) for x in inputs], texts)
-        return self._tensors(op.results, shapes, elements)
+        return self._tensors(self._verified(op).results, shapes, elements)
 
     def _check_free(self, name: str) -> None:
         if self._module is not None and name in self._ir.SymbolTable(self._module):

@@ -268,11 +268,14 @@ class Core:
         shapes = [shape or () for shape in result_shapes(name, *given, **attributes)]
         types = [self._type(name, shape, elements) for shape, elements in zip(shapes, results)]
         op = self._create(f"tosa.{name}", types, list(map(self._value, operands)), attributes)
+        return self._tensors(self._verified(op).results, shapes, results)
+
+    def _verified(self, op: Operation) -> Operation:
         try:
             op.verify()
         except self._ir.MLIRError as error:
             raise TosaError.from_mlir(error) from None
-        return self._tensors(op.results, shapes, results)
+        return op
 
     def _emit(self, name: str, operands: Sequence[Operand], result: Elements, **attributes: Any) -> Tensor:
         return self._emit_each(name, operands, [result], **attributes)[0]
