@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from tosa_ir.errors import TosaError
+from tosa_ir.types import Shape as Shape
 
 Size: TypeAlias = int | None
-Shape: TypeAlias = tuple[Size, ...]
 Sizes: TypeAlias = Sequence[Size]
 # What a rule takes for a tensor: None when even the rank is unknown.
 Operand: TypeAlias = Sizes | None
