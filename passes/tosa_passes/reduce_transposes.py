@@ -97,7 +97,7 @@ class _Hoister:
             if node.name == "tosa.reshape":
                 sizes = permutation.apply(perms, graph.shape_operand(node.inputs[1]) or ())
                 edit.replace_input(graph, node, 1, edit.const_shape(graph, sizes, node))
-                graph.set_type(node.output, self._permuted_type(node.output, perms))
+                edit.permute_type(graph, node.output, perms)
             else:
                 edit.permute(graph, node, perms)
         for transpose in exits:

@@ -111,22 +111,20 @@ def needs_channel_last(node: Node) -> bool:
     return node.name == "tosa.rescale" and bool(node.op.attributes["per_channel"].value)
 
 
-def result_permutation(node: Node, perms: Permutation) -> Permutation:
-    """How an any-order op's result is permuted when its data operands are permuted by `perms`."""
-    if node.name != "tosa.argmax":
-        return perms
-    axis = node.op.attributes["axis"].value
-    return tuple(source - (source > axis) for source in perms if source != axis)
+def permute_type(graph: Graph, value: Value, perms: Permutation) -> None:
+    graph.set_type(value, graph.with_shape(value.tensor, permutation.apply(perms, value.dims)))
 
 
 def permute(graph: Graph, node: Node, perms: Permutation) -> None:
     """Make an any-order op work on data permuted by `perms`. The caller supplies the new data operands."""
     dimensions, output = ANY_ORDER[node.name], node.outputs[0]
-    shape = permutation.apply(result_permutation(node, perms), output.dims)
-    graph.set_type(output, graph.with_shape(output.tensor, shape))
+    result_perms = perms
     if dimensions.axis:
         axis = node.op.attributes["axis"]
         node.op.attributes["axis"] = graph.ir.IntegerAttr.get(axis.type, perms.index(axis.value))
+        if node.name == "tosa.argmax":
+            result_perms = permutation.without(perms, axis.value)
+    permute_type(graph, output, result_perms)
     for number in dimensions.shapes:
         old = graph.shape_operand(node.inputs[number])
         assert old is not None

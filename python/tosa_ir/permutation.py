@@ -22,6 +22,11 @@ def invert(perms: Sequence[int]) -> Permutation:
     return tuple(sorted(range(len(perms)), key=perms.__getitem__))
 
 
+def without(perms: Sequence[int], axis: int) -> Permutation:
+    """The same permutation of a tensor that lacks one dimension."""
+    return tuple(source - (source > axis) for source in perms if source != axis)
+
+
 def keeps_element_order(perms: Sequence[int], shape: Sequence[int | None]) -> bool:
     """Whether transposing a tensor of this shape moves only its unit dimensions."""
     moved = [source for source in perms if shape[source] != 1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tosa_ir import permutation
 from tosa_ir.bindings import Operation, ir_of
+from tosa_ir.graph import Graph, Node
 from tosa_ir.permutation import Permutation
 
 # The value that the function now takes or returns is the original one, transposed by this.
@@ -41,3 +42,27 @@ def record_permutations(function: Operation, side: str, changes: list[Permutatio
                 del attributes[PERMS_ATTRIBUTE]
         entries.append(ir.DictAttr.get(attributes, context))
     function.attributes[side] = ir.ArrayAttr.get(entries, context)
+
+
+def uncalled_functions(graph: Graph) -> list[Node]:
+    """The one-block functions that nothing else names, whose signatures can change with no caller to mend."""
+    ir, named = graph.ir, set()
+
+    def note_symbols(op: Operation) -> object:
+        if not op.name.startswith("tosa."):
+            for i in range(len(op.attributes)):
+                if isinstance(attribute := op.attributes[i].attr, ir.FlatSymbolRefAttr | ir.SymbolRefAttr):
+                    named.update(ir.SymbolRefAttr(attribute).value)
+        return ir.WalkResult.ADVANCE
+
+    top = graph.root.op
+    while top.parent is not None:
+        top = top.parent
+    top.walk(note_symbols)
+    return [
+        node
+        for node in graph.functions()
+        if node.name == "func.func"
+        and [block.last and block.last.name for block in node.blocks] == ["func.return"]
+        and node.op.attributes["sym_name"].value not in named
+    ]

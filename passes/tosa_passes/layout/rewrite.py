@@ -1,0 +1,193 @@
+"""Carry out a plan: retype the sites, and give each reader its tensor in the order and shape it now wants."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+
+from tosa_ir import edit, permutation
+from tosa_ir.bindings import Location
+from tosa_ir.graph import Node, Value
+from tosa_ir.ops import VIEWS
+from tosa_ir.signature import record_permutations
+from tosa_ir.types import TensorType
+from tosa_passes.layout import orders
+from tosa_passes.layout.flow import Flow, Read, Site, Tensor
+from tosa_passes.layout.menus import RESULT, Layout, Menu, View
+from tosa_passes.layout.orders import Order
+from tosa_passes.layout.route import find_route
+
+
+class Rewriter:
+    def __init__(self, flow: Flow) -> None:
+        self.flow, self.graph = flow, flow.graph
+        self.took_detour = False
+        self._route = functools.cache(find_route)
+        self._view_under = functools.cache(self._view_under_layout)
+
+    @functools.cached_property
+    def _turn(self) -> dict[Node, int]:
+        return {node: number for number, node in enumerate(self.graph.nodes())}
+
+    def rewrite(self, tensors: list[Tensor]) -> None:
+        sites = [site for site in self.flow.sites if site.layout is not site.menu.layouts[0]]
+        for site in sites:
+            if site.number is None and site.menu.freedom.perms is None:
+                edit.permute(self.graph, site.node, site.layout.perms)
+            elif site.result is not None:
+                edit.permute_type(self.graph, site.result.value, site.layout_at(RESULT).perms)
+        for tensor in tensors:
+            self._serve(tensor)
+        for site in sites:
+            if site.node.name == "tosa.matmul" and site.layout.perms != (0, 1, 2):
+                left, right, left_zero, right_zero = site.node.inputs
+                for number, value in enumerate([right, left, right_zero, left_zero]):
+                    self.graph.set_input(site.node, number, value)
+        self._update_signatures([site for site in sites if site.number is not None])
+        edit.erase_unused(self.graph, [node for t in tensors for node in [t.value.producer, *t.views]])
+
+    def _view_at(self, site: Site | None, port: int, view: View) -> View:
+        return view if site is None else self._view_under(site.menu, site.choice, site.layout, port, view)
+
+    def _view_under_layout(self, menu: Menu, choice: int, layout: Layout, port: int, view: View) -> View:
+        catalogue, perms = self.flow.catalogue, menu.freedom.at_port(layout, port).perms
+        return catalogue.view(catalogue.orders[menu.keys[port][choice]], permutation.apply(perms, view.sizes))
+
+    def _serve(self, tensor: Tensor) -> None:
+        made = self._view_at(tensor.maker, RESULT, tensor.view)
+        wanted: dict[Order, dict[View, list[Read]]] = {}
+        for read in tensor.reads:
+            view = self._view_at(read.site, read.port, read.view)
+            wanted.setdefault(view.order, {}).setdefault(view, []).append(read)
+        if self.flow.is_constant(tensor):
+            for views in wanted.values():
+                view = made if made in views else next(iter(views))
+                self._hand_out(tensor, self._constant_copy(tensor, view), view, views)
+            return
+
+        copies = {made.order: (tensor.value, made)}
+        source = made.order
+        others = [order for order in wanted if order != source]
+        if not all(orders.one_transpose_connects(source, order, tensor.max_rank) for order in others):
+            self.took_detour, source = True, tensor.view.order
+            copies[source] = self._transpose(tensor, tensor.value, made, tensor.view, tensor.reads)
+        for order, views in wanted.items():
+            if order not in copies:
+                reads = [read for reads in views.values() for read in reads]
+                # A shape with the source's dimensions needs no reshape, and so is the one to aim for.
+                own = sorted(copies[source][1].sizes)
+                target = min(views, key=lambda view: sorted(view.sizes) != own)
+                copies[order] = self._transpose(tensor, *copies[source], target, reads)
+            self._hand_out(tensor, *copies[order], views)
+
+    def _constant_copy(self, tensor: Tensor, view: View) -> Value:
+        if view is tensor.view:
+            return tensor.value
+        sizes, perms = orders.as_transpose(view.order)
+        assert tensor.value.producer is not None
+        return edit.rearranged(
+            self.graph,
+            tensor.value,
+            view.sizes,
+            lambda array: array.reshape(sizes).transpose(perms),
+            tensor.value.producer,
+        )
+
+    def _transpose(
+        self, tensor: Tensor, value: Value, source: View, target: View, reads: list[Read]
+    ) -> tuple[Value, View]:
+        sizes, perms = self._route(source, target, tensor.max_rank)
+        before, location = self._place(tensor, reads), self._location(tensor, reads[0], "tosa.transpose")
+        if sizes != source.sizes:
+            value = edit.reshape(self.graph, value, orders.real_shape(sizes), before, location)
+        value = edit.transpose(self.graph, value, perms, before, location)
+        return value, self.flow.catalogue.view(target.order, permutation.apply(perms, sizes))
+
+    def _hand_out(self, tensor: Tensor, copy: Value, has: View, views: dict[View, list[Read]]) -> None:
+        """Give the readers of one order their operands, from a copy in that order."""
+        for view, readers in views.items():
+            by_type: dict[TensorType | None, list[Read]] = {}
+            for read in readers:
+                by_type.setdefault(self._exact_type(read), []).append(read)
+            for type, reads in by_type.items():
+                value = copy
+                if view is not has or type not in (None, copy.type):
+                    is_ours_alone = copy is not tensor.value and len(views) == len(by_type) == 1
+                    value = self._conform(tensor, copy, view, type, reads, view is has and is_ours_alone)
+                for read in reads:
+                    self.graph.set_input(read.node, read.number, value)
+
+    def _exact_type(self, read: Read) -> TensorType | None:
+        """The type that the reader insists on. An op that we know takes any that has the right shape."""
+        if read.site is None:
+            return read.declared
+        if read.site.number is None:
+            return None
+        assert read.declared.shape is not None
+        shape = permutation.apply(read.site.layout.perms, read.declared.shape)
+        return self.graph.with_shape(read.declared, shape)
+
+    def _conform(
+        self,
+        tensor: Tensor,
+        copy: Value,
+        view: View,
+        type: TensorType | None,
+        reads: list[Read],
+        in_place: bool,
+    ) -> Value:
+        value = copy
+        if not in_place or tensor.is_constant or copy.uses or self.took_detour:
+            shape = orders.real_shape(view.sizes)
+            before, location = self._place(tensor, reads), self._location(tensor, reads[0], "tosa.reshape")
+            if shape.count(None) > 1:  # The same shape under another type, which a reshape cannot spell.
+                value = self.graph.create("tosa.identity", [copy], copy.tensor.mlir, None, before, location)
+            else:
+                value = edit.reshape(self.graph, copy, shape, before, location)
+        self.graph.set_type(value, type or value.tensor)
+        return value
+
+    def _place(self, tensor: Tensor, reads: list[Read]) -> Node:
+        """The latest op before which a value can be made for all of these readers."""
+        if len(reads) == 1:
+            return reads[0].node
+        nodes: Iterable[Node] = [read.node for read in reads]
+        if len({node.block for node in nodes}) > 1:
+            nodes = [_enclosing(node, tensor.value) for node in nodes]
+        return min(nodes, key=self._turn.__getitem__)
+
+    def _location(self, tensor: Tensor, read: Read, kind: str) -> Location:
+        """That of the op which the new one replaces, if there is one, or else that of the reader."""
+        node = read.node.inputs[read.number].producer
+        while node is not None and node is not tensor.value.producer and node.name in VIEWS:
+            if node.name == kind:
+                return node.op.location
+            node = node.inputs[0].producer
+        return read.node.op.location
+
+    def _update_signatures(self, sites: list[Site]) -> None:
+        changes: dict[Node, dict[tuple[bool, int | None], permutation.Permutation]] = {}
+        for site in sites:
+            is_result = site.node.name == "func.return"
+            function = site.node.block.parent if is_result else site.node
+            assert function is not None
+            changes.setdefault(function, {})[is_result, site.number] = site.layout.perms
+        for function, perms in changes.items():
+            body = function.blocks[0]
+            assert body.last is not None
+            sides = body.arguments, body.last.inputs
+            types = [[value.mlir.type for value in side] for side in sides]
+            signature = self.graph.ir.FunctionType.get(*types, context=self.graph.context)
+            function.op.attributes["function_type"] = self.graph.ir.TypeAttr.get(
+                signature, self.graph.context
+            )
+            for is_result, name in [(False, "arg_attrs"), (True, "res_attrs")]:
+                changed = [perms.get((is_result, number)) for number in range(len(sides[is_result]))]
+                record_permutations(function.op, name, changed)
+
+
+def _enclosing(node: Node, value: Value) -> Node:
+    """The op in the value's block that holds `node`; the last one there if `node` is in a later block."""
+    while node.block is not value.block and node.block.parent is not None:
+        node = node.block.parent
+    return node if node.block is value.block else value.block.last or node
