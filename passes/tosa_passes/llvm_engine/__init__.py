@@ -48,4 +48,4 @@ class CompiledFunction:
         pointers = [ctypes.pointer(ctypes.c_void_p(descriptor.ctypes.data)) for descriptor in descriptors]
         self._engine.invoke(ENTRY, *pointers)
         parts = np.split(returned, np.cumsum(lengths)[:-1])
-        return [memrefs.take(part, result.element) for part, result in zip(parts, self._results)]
+        return memrefs.take(parts, [result.element for result in self._results])

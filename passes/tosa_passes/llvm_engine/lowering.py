@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from tosa_ir.bindings import Operation, Type
-from tosa_ir.constants import make_attribute, storage_type
+from tosa_ir.constants import make_attribute, resource_name, storage_type
 from tosa_ir.edit import reshape
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import CONSTANT_OPS, Graph, Node
@@ -84,7 +84,9 @@ def _prepare(graph: Graph) -> None:
             if element.bits not in ((16, 32, 64) if element.kind == "f" else (1, 8, 16, 32, 64)):
                 raise TosaError(f"the llvm engine cannot run {element.name}", node.op.location)
         if node.name == "tosa.const":
-            evaluate_node(graph, node, ())  # which fails if the data is elided
+            (data,) = evaluate_node(graph, node, ())
+            if resource_name(node.op.attributes["values"]) is not None:  # MLIR's folders abort on a resource
+                node.op.attributes["values"] = make_attribute(data, node.output.mlir.type.element_type)
         if node.name in ("tosa.cond_if", "tosa.while_loop"):
             user = node if node.name == "tosa.cond_if" else node.blocks[0].last
             if user and user.inputs[0].shape != ():
@@ -130,7 +132,7 @@ def _retype(graph: Graph, change: Callable[[Type], Type]) -> None:
 
 
 def _access_booleans_as_vectors(graph: Graph) -> None:
-    """The bindings' build aborts when it lowers a `memref.load` or `memref.store` of i1, but not a vector's."""
+    """The bindings abort on lowering a `memref.load` or `memref.store` of i1, but not a vector's."""
     ir = graph.ir
     boolean = ir.IntegerType.get_signless(1)
     vector = ir.VectorType.get([], boolean)

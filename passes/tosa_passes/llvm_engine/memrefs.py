@@ -1,6 +1,6 @@
 """Arrays as compiled code sees them.
 
-A memref's descriptor is 64-bit words: where it was allocated, where its data is, an offset, sizes and strides.
+A memref's descriptor is 64-bit words: its allocation, its data, an offset, sizes and strides.
 """
 
 from __future__ import annotations
@@ -34,14 +34,20 @@ def _view(descriptor: list[int], itemsize: int) -> Array:
         return np.empty(sizes, f"u{itemsize}")
     extent = itemsize + sum((size - 1) * stride for size, stride in zip(sizes, strides))
     memory = (ctypes.c_char * extent).from_address(data + offset * itemsize)
-    return np.ndarray(sizes, f"u{itemsize}", memory, strides=strides)
+    return np.ndarray(sizes, f"u{itemsize}", memoryview(memory), strides=strides)
 
 
-def take(descriptor: Array, element: Element) -> Array:
-    """Copy a result, and free it."""
+def take(descriptors: list[Array], elements: list[Element]) -> list[Array]:
+    """Copy a function's results, and free them. Several may share an allocation."""
+    arrays = list(map(_read, descriptors, elements))
+    for allocation in {int(descriptor[0]) for descriptor in descriptors if descriptor.size}:
+        _free(ctypes.c_void_p(allocation))
+    return arrays
+
+
+def _read(descriptor: Array, element: Element) -> Array:
     dtype: Any = element.dtype
     array = _view(descriptor.tolist(), dtype.itemsize).copy()
-    _free(ctypes.c_void_p(int(descriptor[0])))
     # LLVM does not say what the bits above an i1 are.
     return np.asarray(array & 1, bool) if element.kind == "b" else array.view(dtype)
 

@@ -21,6 +21,7 @@ from tosa_ir.interpreter.op import element_of, integer_range
 from tosa_ir.interpreter.signature import name_of
 from tosa_ir.types import Array, Element, Shape
 from tosa_passes.numerics.roles import Role, role_of
+from tosa_passes.numerics.size_hints import hinted_shape
 
 _MAX_ATTEMPTS = 500
 # No size is tried that would make an input larger than this, or than the first guess.
@@ -79,7 +80,8 @@ def find_inputs(
         return try_inputs(interpreter, function, inputs)
 
     # Sizes differ from one dimension to the next, so that a mix-up of two of them shows.
-    ranked = [(None, None) if shape is None else shape for shape in declared]
+    hinted = [hinted_shape(interpreter.graph, value, shape) for value, shape in zip(arguments, declared)]
+    ranked = [(None, None) if shape is None else shape for shape in hinted]
     guess = _Guess(tuple(tuple(n + 2 if size is None else size for n, size in enumerate(s)) for s in ranked))
     best, tried = attempt(guess), {guess}
     while best.score < (True, 1.0) and not isinstance(best.error, CannotRunError):

@@ -50,6 +50,7 @@ class Interpreter:
     """
 
     def __init__(self, module: Module, *, max_entries: int | None = None) -> None:
+        self._module = module  # The bindings free a module even while its ops are referred to.
         self.graph = Graph(module.operation)
         self.wraps_indices = False
         self.reached: set[Node] = set()  # the ops that the last run completed

@@ -70,7 +70,12 @@ def _rescale(op: Op, x: Array, multiplier: Array, shift: Array, input_zp: Array,
     value = reinterpreted(x, from_unsigned).astype(np.int64) - _zero_point(
         op, input_zp, source, from_unsigned
     )
-    scaled = apply_scale(value, multiplier.astype(np.int64), shift.astype(np.int64), double_round)
+    if op.is_case("rounding_mode", "INEXACT_ROUND"):
+        # The specification allows for float32 here, and Arm's reference model uses it.
+        scale = np.ldexp(multiplier.astype(np.float32), -shift.astype(np.int32))
+        scaled = np.rint(value.astype(np.float32) * scale).astype(np.int64)
+    else:
+        scaled = apply_scale(value, multiplier.astype(np.int64), shift.astype(np.int64), double_round)
     scaled += _zero_point(op, output_zp, target, to_unsigned)
     return saturated(scaled, target.bits, to_unsigned)
 
