@@ -52,8 +52,9 @@ class Pass:
     @classmethod
     def options(cls) -> dict[str, dataclasses.Field[Any]]:
         """The fields, under their names on the command line."""
-        fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-        return {field.name.replace("_", "-"): field for field in fields}
+        if not dataclasses.is_dataclass(cls):
+            return {}
+        return {field.name.replace("_", "-"): field for field in dataclasses.fields(cls)}
 
     @classmethod
     def from_options(cls, text: str) -> Self:

@@ -32,7 +32,9 @@ def resource_name(attribute: Attribute) -> str | None:
 def is_elided(attribute: Attribute) -> bool:
     """Whether the printer left the data out. Parsing renames later ones to `__elided___1` and so on."""
     name = resource_name(attribute)
-    return name is not None and bool(re.fullmatch(r"__elided__(_\d+)*", name)) and not resource_bytes(attribute)
+    return (
+        name is not None and bool(re.fullmatch(r"__elided__(_\d+)*", name)) and not resource_bytes(attribute)
+    )
 
 
 def is_splat(array: Array) -> bool:
@@ -100,7 +102,7 @@ def decode(raw: bytes | memoryview | Array, element: Element) -> Array:
 
 def encode(array: Array, element: Element) -> Array:
     """The inverse of `decode`, as an array of bytes."""
-    data = np.ascontiguousarray(array).reshape(-1)
+    data: Array = np.ascontiguousarray(array).reshape(-1)
     if element.kind != "b" and element.bits < 8 * data.itemsize:
         data = data & data.dtype.type((1 << element.bits) - 1)
         return data.view(np.uint8).reshape(-1, data.itemsize)[:, : (element.bits + 7) // 8].flatten()

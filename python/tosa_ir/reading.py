@@ -20,7 +20,9 @@ _NEWER_SYNTAX = re.compile(
 )
 
 
-def load(source: str | os.PathLike[str] | bytes, *, context: Context = None, name: str | None = None) -> Module:
+def load(
+    source: str | os.PathLike[str] | bytes, *, context: Context = None, name: str | None = None
+) -> Module:
     """Read a verified module from a path, or from the bytes of a file, which errors then call `name`.
 
     The module lives in `context`, or else in a new one.
@@ -107,7 +109,11 @@ def _name_locations(root: Operation, name: str) -> None:
 
     def renamed(location: object) -> object:
         position = position_of(location)
-        if position is None or position.file != _UNNAMED or not str(location).startswith(f'loc("{_UNNAMED}":'):
+        if (
+            position is None
+            or position.file != _UNNAMED
+            or not str(location).startswith(f'loc("{_UNNAMED}":')
+        ):
             return location
         return ir.Location.file(name, position.line, position.column, context)
 

@@ -28,7 +28,11 @@ def _without_weights(text: bytes | mmap.mmap) -> bytes:
     """The text with its long hex strings emptied, which keeps line numbers and is most of a model."""
     parts, kept, start = [], 0, text.find(b'"', 0)
     while start >= 0 and (end := text.find(b'"', start + 1)) >= 0:
-        if end - start > _LONG_STRING and text[start + 1 : start + 3] == b"0x" and text.find(b"\n", start, end) < 0:
+        if (
+            end - start > _LONG_STRING
+            and text[start + 1 : start + 3] == b"0x"
+            and text.find(b"\n", start, end) < 0
+        ):
             parts.append(text[kept : start + 1])
             kept = end
         start = end
@@ -61,8 +65,14 @@ def _check_reshapes(text: bytes, name: str) -> None:
         line = text[text.rfind(b"\n", 0, shape.start()) + 1 : shape.start()]
         if defined := re.match(rb'\s*(%[\w$.-]+)\s*=\s*"?tosa\.const_shape', line):
             value = re.escape(defined[1])
-            reshape = rb'tosa\.reshape"?\(?\s*%[\w$.#-]+\s*,\s*' + value + rb"[\s):][^\n(]*\(tensor<(?:\d+x)*[a-z!]"
+            reshape = (
+                rb'tosa\.reshape"?\(?\s*%[\w$.#-]+\s*,\s*' + value + rb"[\s):][^\n(]*\(tensor<(?:\d+x)*[a-z!]"
+            )
             found = re.compile(rb"(" + reshape + rb")|" + value + rb"\s*=").search(text, shape.end())
-            if found and found[1] and b"//" not in text[text.rfind(b"\n", 0, found.start()) + 1 : found.start()]:
+            if (
+                found
+                and found[1]
+                and b"//" not in text[text.rfind(b"\n", 0, found.start()) + 1 : found.start()]
+            ):
                 message = "'tosa.reshape' op cannot infer a size of -1 beside a size of 0"
                 raise TosaError(message, _position(text, found.start(), name))

@@ -43,7 +43,8 @@ def _dtype(name: str, bits: int, kind: str) -> np.dtype[Any] | None:
     if name in _SMALL_FLOATS:
         import ml_dtypes  # Slow to import, and few models need it.
 
-        return np.dtype(getattr(ml_dtypes, _SMALL_FLOATS[name]))
+        small: type[np.generic] = getattr(ml_dtypes, _SMALL_FLOATS[name])
+        return np.dtype(small)
     return np.dtype(_NUMPY_FLOATS[name]) if name in _NUMPY_FLOATS else None
 
 

@@ -99,7 +99,7 @@ def make_parser() -> Parser:
 
 def parse_flags(argv: list[str]) -> argparse.Namespace:
     """The flags; also `input`, and `passes`: each pass flag or pipeline as (name, text), in order."""
-    parser, known, passes, files = make_parser(), [], [], []
+    parser, known, passes, files = make_parser(), [], [], list[str]()
     words = iter(argv)
     for word in words:
         if word == "--":

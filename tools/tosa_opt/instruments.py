@@ -6,7 +6,7 @@ import argparse
 import contextlib
 import sys
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from tosa_ir.bindings import Operation
@@ -19,7 +19,7 @@ class Instruments:
     def __init__(self, flags: argparse.Namespace, status: Status) -> None:
         self._flags, self._status = flags, status
         self._started = time.perf_counter()
-        self._seconds: dict[str, float] = Counter()
+        self._seconds: dict[str, float] = defaultdict(float)
         self._timed = 0.0
 
     @contextlib.contextmanager

@@ -69,7 +69,7 @@ class OptimizeLayout(Pass):
             rewriter.rewrite(plan.rewritten)
             # Permuting dimensions leaves the same problem behind. Each of these can leave an easier one.
             shuffled = any(site.layout.shuffles for site in flow.sites)
-            if not (shuffled or flow.pinned or rewriter.took_detour or plan.unproved):
+            if not (shuffled or flow.pinned or rewriter.left_more_to_do or plan.unproved):
                 break
         return [
             f"{_where(site.node)}: not proved: the graph here is too wide, or its rank too high, to search in full"

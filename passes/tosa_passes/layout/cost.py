@@ -18,9 +18,6 @@ from tosa_passes.layout.flow import Flow, Site, Tensor
 from tosa_passes.layout.menus import RESULT, Menu, View
 from tosa_passes.layout.solver import Keys, Pairing, Problem, Share
 
-# What a dynamic dimension is taken to be, when tensors are weighed against each other.
-DYNAMIC_SIZE = 7
-
 # A cost's real part is bytes. Its imaginary part breaks ties, by these in turn.
 TRANSPOSE = 2**38 * 1j
 _SIGNATURE_CHANGE = 2**29 * 1j
@@ -73,8 +70,7 @@ class OrderProblem:
             made, tuple({keys: None for _, keys in needs}), tensor.max_rank
         ):
             members.append(self._add_hub(tensor, made, needs))
-        weight = tensor.type.nbytes(DYNAMIC_SIZE) + TRANSPOSE
-        self.problem.shares.append(Share(weight, frozenset(fixed), tuple(members)))
+        self.problem.shares.append(Share(tensor.nbytes + TRANSPOSE, frozenset(fixed), tuple(members)))
 
     def _add_constant(self, plain: int, fixed: set[int], members: list[tuple[Hashable, Keys]]) -> None:
         if len(members) > _MAX_CONSTANT_READERS:
@@ -141,6 +137,7 @@ class ReshapeProblem:
         # One order in shapes with other dimensions takes a reshape wherever the unit ones go.
         alike: dict[Hashable, dict[tuple[Site | None, Keys], None]] = defaultdict(dict)
         for site, port, view in self._ends(tensor):
+            shapes: Keys
             if site is None:
                 order, shapes = self.flow.catalogue.key(view.order), (self._number(view.sizes),)
             else:

@@ -18,6 +18,9 @@ from tosa_ir.types import Shape, TensorType
 from tosa_passes.layout import orders
 from tosa_passes.layout.menus import Catalogue, Freedom, Layout, Menu, View
 
+# What a dynamic dimension is taken to be, when tensors are weighed against each other.
+DYNAMIC_SIZE = 7
+
 # Each sums over the last dimension of its input and of its weights.
 _DENSE_CONVOLUTIONS = frozenset({"tosa.conv2d", "tosa.conv3d", "tosa.transpose_conv2d"})
 # No profile of TOSA can reshape or transpose these widths.
@@ -61,10 +64,13 @@ class Read(NamedTuple):
 class Tensor:
     """A value that is not a view of another."""
 
-    __slots__ = ("is_constant", "maker", "max_rank", "reads", "transposes", "type", "value", "view", "views")
+    __slots__ = (
+        "is_constant", "maker", "max_rank", "nbytes", "reads", "transposes", "type", "value", "view", "views",
+    )  # fmt: skip
 
     def __init__(self, value: Value, view: View) -> None:
         self.value, self.type, self.view = value, value.tensor, view
+        self.nbytes = self.type.nbytes(DYNAMIC_SIZE)
         self.maker: Site | None = None
         self.reads: list[Read] = []
         self.views: list[Node] = []
@@ -112,7 +118,7 @@ class Flow:
             return self._seen[value]
         except KeyError:
             tensor = self._new_tensor(value) if _can_move(value) else None
-            return self._seen.setdefault(value, tensor and _Seen(tensor, tensor.view))
+            return self._seen.setdefault(value, _Seen(tensor, tensor.view) if tensor else None)
 
     def _new_tensor(self, value: Value, view: View | None = None) -> Tensor:
         self.tensors.append(Tensor(value, view or self._own_view(value.dims)))
@@ -141,6 +147,11 @@ class Flow:
         if view is None:
             return False
         tensor = source.tensor
+        if tensor.type.static_shape is None and _says_more(output, view):
+            # A TOSA op may lean on that knowledge. Others insist on their operand's type, and get it.
+            if any(user.name.startswith("tosa.") and user.name != "tosa.yield" for user, _ in output.uses):
+                return False
+            tensor.nbytes = min(tensor.nbytes, output.tensor.nbytes(DYNAMIC_SIZE))
         tensor.views.append(node)
         tensor.transposes += entry is None
         tensor.max_rank = max(tensor.max_rank, len(view.sizes))
@@ -225,7 +236,7 @@ class Flow:
                 extra += () if not suggested or self.is_constant(seen.tensor) else suggested
         if freedom.perms is not None and len(freedom.perms) == 1 and not extra:
             return None
-        made = result and self._own_view(result.dims)
+        made = self._own_view(result.dims) if result else None
         views = tuple([seen.view for seen in operands])
         site = Site(node, self.catalogue.menu(freedom, views, made, tuple(dict.fromkeys(extra))), number)
         self.sites.append(site)
@@ -254,6 +265,11 @@ class Flow:
         for number, argument in enumerate(function.blocks[0].arguments):
             if _can_move(argument) and len(argument.dims) > 1:
                 self._add_site(function, Freedom(), range(0), argument, number)
+
+
+def _says_more(value: Value, view: View) -> bool:
+    """Whether a value's type gives a size that the tensor which it views leaves unknown."""
+    return any(size and seen % orders.DYNAMIC == 0 for size, seen in zip(value.dims, view.sizes))
 
 
 def _can_move(value: Value) -> bool:

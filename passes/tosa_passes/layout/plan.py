@@ -31,9 +31,9 @@ def make_plan(flow: Flow, deadline: float) -> Plan:
     rewritten = _rewritten(flow)
     for part in ReshapeProblem(flow, rewritten).problem.components():
         # A few reshapes more are not worth the integer solver's time.
-        for site, placement in solve(part, deadline=0).choices.items():
-            if placement and isinstance(site, Site):
-                site.layout = site.menu.placements(site.choice)[placement]
+        for placed, placement in solve(part, deadline=0).choices.items():
+            if placement and isinstance(placed, Site):
+                placed.layout = placed.menu.placements(placed.choice)[placement]
     unproved += [site for site in flow.sites if not site.menu.complete][:1]
     return Plan(_rewritten(flow) if rewritten else [], unproved)
 

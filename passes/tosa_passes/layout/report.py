@@ -10,7 +10,7 @@ from tosa_ir import edit
 from tosa_ir.errors import position_of
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.ops import ANY_ORDER, PURE, VIEWS
-from tosa_passes.layout.cost import DYNAMIC_SIZE
+from tosa_passes.layout.flow import DYNAMIC_SIZE
 
 
 class Cause(NamedTuple):

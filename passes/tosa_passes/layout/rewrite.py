@@ -21,7 +21,7 @@ from tosa_passes.layout.route import find_route
 class Rewriter:
     def __init__(self, flow: Flow) -> None:
         self.flow, self.graph = flow, flow.graph
-        self.took_detour = False
+        self.left_more_to_do = False  # whether another round may find an easier problem
         self._route = functools.cache(find_route)
         self._view_under = functools.cache(self._view_under_layout)
 
@@ -62,14 +62,14 @@ class Rewriter:
         if self.flow.is_constant(tensor):
             for views in wanted.values():
                 view = made if made in views else next(iter(views))
-                self._hand_out(tensor, self._constant_copy(tensor, view), view, views)
+                self._hand_out(tensor, self._constant_copy(tensor, view), view, views, shared=True)
             return
 
         copies = {made.order: (tensor.value, made)}
         source = made.order
         others = [order for order in wanted if order != source]
         if not all(orders.one_transpose_connects(source, order, tensor.max_rank) for order in others):
-            self.took_detour, source = True, tensor.view.order
+            self.left_more_to_do, source = True, tensor.view.order
             copies[source] = self._transpose(tensor, tensor.value, made, tensor.view, tensor.reads)
         for order, views in wanted.items():
             if order not in copies:
@@ -78,7 +78,7 @@ class Rewriter:
                 own = sorted(copies[source][1].sizes)
                 target = min(views, key=lambda view: sorted(view.sizes) != own)
                 copies[order] = self._transpose(tensor, *copies[source], target, reads)
-            self._hand_out(tensor, *copies[order], views)
+            self._hand_out(tensor, *copies[order], views, shared=order in (source, made.order))
 
     def _constant_copy(self, tensor: Tensor, view: View) -> Value:
         if view is tensor.view:
@@ -103,8 +103,10 @@ class Rewriter:
         value = edit.transpose(self.graph, value, perms, before, location)
         return value, self.flow.catalogue.view(target.order, permutation.apply(perms, sizes))
 
-    def _hand_out(self, tensor: Tensor, copy: Value, has: View, views: dict[View, list[Read]]) -> None:
-        """Give the readers of one order their operands, from a copy in that order."""
+    def _hand_out(
+        self, tensor: Tensor, copy: Value, has: View, views: dict[View, list[Read]], shared: bool
+    ) -> None:
+        """Give the readers of one order their operands, from a copy that others may have `shared`."""
         for view, readers in views.items():
             by_type: dict[TensorType | None, list[Read]] = {}
             for read in readers:
@@ -112,7 +114,7 @@ class Rewriter:
             for type, reads in by_type.items():
                 value = copy
                 if view is not has or type not in (None, copy.type):
-                    is_ours_alone = copy is not tensor.value and len(views) == len(by_type) == 1
+                    is_ours_alone = not shared and len(views) == len(by_type) == 1
                     value = self._conform(tensor, copy, view, type, reads, view is has and is_ours_alone)
                 for read in reads:
                     self.graph.set_input(read.node, read.number, value)
@@ -137,10 +139,11 @@ class Rewriter:
         in_place: bool,
     ) -> Value:
         value = copy
-        if not in_place or tensor.is_constant or copy.uses or self.took_detour:
+        if not in_place:
             shape = orders.real_shape(view.sizes)
             before, location = self._place(tensor, reads), self._location(tensor, reads[0], "tosa.reshape")
             if shape.count(None) > 1:  # The same shape under another type, which a reshape cannot spell.
+                self.left_more_to_do = True
                 value = self.graph.create("tosa.identity", [copy], copy.tensor.mlir, None, before, location)
             else:
                 value = edit.reshape(self.graph, copy, shape, before, location)

@@ -11,7 +11,7 @@ import functools
 import heapq
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -127,11 +127,11 @@ def _minimise(
     scope = (variable, *sorted(later))
     axis = {other: i for i, other in enumerate(scope)}
 
-    def spread(costs: NDArray[np.generic], over: Sequence[int]) -> Costs:
+    def spread(costs: NDArray[Any], over: Sequence[int]) -> NDArray[Any]:
         shape = [1] * len(scope)
         for other in over:
             shape[axis[other]] = sizes[other]
-        return costs.reshape(shape)  # type: ignore[return-value]
+        return costs.reshape(shape)
 
     # The widest share is kept out of the sum, whose table is then smaller by all that share's members.
     single = [share for share in shares if len(share.own) == 1 and share.rest]
@@ -167,13 +167,14 @@ def _minimise(
             else:
                 taken = np.take_along_axis(total, index, 0)
             least = np.minimum(least, taken + spread(missing, (other,)))
-    return _Table(scope[1:], least[0])
+    # A member with no key in common has left its axis at size 1.
+    return _Table(scope[1:], np.broadcast_to(least[0], [sizes[other] for other in scope[1:]]))
 
 
 def _best_option(tables: list[_Table], shares: list[_Share], chosen: Sequence[int]) -> int:
     total = tables[0].costs
     for scope, costs in tables[1:]:
-        total = total + costs[:, *[chosen[other] for other in scope[1:]]]
+        total = total + costs.T[tuple([chosen[other] for other in scope[:0:-1]])]
     for weight, fixed, own, rest in shares:
         present = fixed.union([keys[chosen[other]] for other, keys in rest])
         if len(own) == 1:

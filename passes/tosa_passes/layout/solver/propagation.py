@@ -21,7 +21,7 @@ def free_options(problem: Problem) -> dict[Variable, Options] | None:
     shares = [share for share in problem.shares if share.weight.real]
     shares_of: dict[Variable, list[int]] = defaultdict(list)
     for number, share in enumerate(shares):
-        for variable, _ in share.members:
+        for variable in dict(share.members):
             shares_of[variable].append(number)
     pending = deque(sorted(range(len(shares)), key=lambda number: not shares[number].fixed))
     queued = set(pending)
