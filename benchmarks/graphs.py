@@ -44,7 +44,8 @@ def residual(ops: int) -> Iterator[str]:
                 f" : ({LAST}, {weight}, {bias}, {zero}, {zero}) -> {LAST}"
             )
             yield f"%u{i} = tosa.transpose %c{i} {TO_FIRST}"
-            yield f"%r{i} = tosa.clamp %u{i} {{min_val = 0.0 : f32, max_val = 6.0 : f32}} : ({FIRST}) -> {FIRST}"
+            bounds = "{min_val = 0.0 : f32, max_val = 6.0 : f32}"
+            yield f"%r{i} = tosa.clamp %u{i} {bounds} : ({FIRST}) -> {FIRST}"
             yield f"%x{i + 1} = tosa.add %r{i}, %x{i} : ({FIRST}, {FIRST}) -> {FIRST}"
 
     return _function(body(), f"%x{count}")

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 
 import numpy as np
+from common import report
 
 import tosa_ir
 import tosa_passes
@@ -82,13 +83,7 @@ def main() -> int:
     checks = list(on_the_bindings(bindings))
     if importlib.util.find_spec("torch"):
         checks += against_torch(bindings)
-    failed = [name for name, passed in checks if not passed]
-    print(
-        *[f"wrong: {name}" for name in failed],
-        f"{len(checks) - len(failed)} passed, {len(failed)} failed",
-        sep="\n",
-    )
-    return 1 if failed else 0
+    return report({f"{n}, {name}": None if right else "wrong" for n, (name, right) in enumerate(checks)})
 
 
 if __name__ == "__main__":

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 import warnings
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+from common import SHARED, report, saved_arrays
 
 import tosa_ir
 from tosa_ir.types import Array
-
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 
 
 def difference(got: Array, want: Array, inexact_round: bool) -> str | None:
@@ -35,11 +33,7 @@ def difference(got: Array, want: Array, inexact_round: bool) -> str | None:
 
 
 def fault_in(case: Path) -> str | None:
-    with np.load(case.with_suffix(".npz")) as saved:
-        inputs, outputs = (
-            [saved[f"{stem}{number}"] for number in range(sum(key.startswith(stem) for key in saved))]
-            for stem in ("input", "output")
-        )
+    inputs, outputs = saved_arrays(case)
     try:
         results = tosa_ir.evaluate(tosa_ir.load(case), inputs)
     except tosa_ir.TosaError as error:
@@ -49,17 +43,6 @@ def fault_in(case: Path) -> str | None:
     return next(filter(None, faults), None)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=SHARED / "conformance")
-    cases = sorted(parser.parse_args().folder.glob("*.mlir"))
-    warnings.simplefilter("error")
-    faults = {case.stem: fault for case in cases if (fault := fault_in(case))}
-    for name, fault in faults.items():
-        print(f"{name}: {fault}")
-    print(f"{len(cases) - len(faults)} passed, {len(faults)} failed")
-    return 1 if faults or not cases else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    warnings.simplefilter("error")
+    sys.exit(report({case.stem: fault_in(case) for case in sorted(SHARED.glob("conformance/*.mlir"))}))

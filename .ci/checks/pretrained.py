@@ -1,12 +1,13 @@
 """Export the pretrained timm/resnet18.a1_in1k, optimise it, and compare its logits with PyTorch's."""
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-EXPORTER = Path(__file__).resolve().parents[2] / "benchmarks/resnet18.py"
+from common import ROOT, TOSA_OPT, TOSA_RUN, failure_of, report
+
+EXPORTER = ROOT / "benchmarks/resnet18.py"
 
 
 def main() -> int:
@@ -14,17 +15,13 @@ def main() -> int:
     parser.add_argument("--torch-env", type=Path, required=True, help=f"an environment for {EXPORTER.name}")
     torch = parser.parse_args().torch_env / "bin/python"
     with tempfile.TemporaryDirectory() as folder:
-        model, arrays, optimised = (
-            Path(folder, name) for name in ("resnet18.mlirbc", "resnet18.npz", "o.mlirbc")
+        model, arrays = Path(folder, "resnet18.mlirbc"), Path(folder, "resnet18.npz")
+        fault = (
+            failure_of(torch, "-W", "ignore", EXPORTER, folder)
+            or failure_of(*TOSA_OPT, model, "--tosa-optimize", "-o", model)
+            or failure_of(*TOSA_RUN, model, "--inputs", arrays, "--expect", arrays)
         )
-        commands = [
-            [torch, "-W", "ignore", EXPORTER, folder],
-            [sys.executable, "-m", "tosa_opt", model, "--tosa-optimize", "-o", optimised],
-            [sys.executable, "-m", "tosa_opt.run", optimised, "--inputs", arrays, "--expect", arrays],
-        ]
-        failed = any(subprocess.run(command).returncode for command in commands)
-    print(f"{not failed:d} passed, {failed:d} failed")
-    return int(failed)
+    return report({"resnet18": fault})
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from conformance import SHARED, difference
-from tosa_files import ONE_OFF, READ, report, saved_arrays
+from common import SHARED, TOSA_OPT, report
+from conformance import difference
+from tosa_files import ONE_OFF, READ, signless_arrays
 
 import tosa_ir
 from tosa_ir.bindings import Module
@@ -49,12 +50,12 @@ def run(program: Path, model: Path, module: Module, inputs: list[Array]) -> list
 
 
 def fault_in(program: Path, case: Path, passes: list[str]) -> str | None:
-    inputs, outputs = saved_arrays(case)
+    inputs, outputs = signless_arrays(case)
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.tosa"
         try:
             if passes:
-                command = [sys.executable, "-m", "tosa_opt", case, *passes, "-o", model]
+                command = [*TOSA_OPT, case, *passes, "-o", model]
                 subprocess.run(command, capture_output=True, text=True, check=True)
             else:
                 tosa_ir.save(tosa_ir.load(case), model)
@@ -77,21 +78,20 @@ def fault_in(program: Path, case: Path, passes: list[str]) -> str | None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arm-env", type=Path, required=True, help="an environment that has tosa-tools")
-    parser.add_argument("shared", nargs="?", type=Path, default=SHARED)
     arguments = parser.parse_args()
     program = next(arguments.arm_env.glob("lib/*/site-packages/tosa_tools/bin/tosa_reference_model"), None)
     if program is None:
         parser.error(f"tosa-tools is not installed in {arguments.arm_env}")
-    shared, samples = arguments.shared, arguments.shared / "flatbuffer" / "files"
-    cases: dict[Path, list[str]] = {case: [] for case in sorted((shared / "conformance").glob("*.tosa"))}
+    samples = SHARED / "flatbuffer" / "files"
+    cases: dict[Path, list[str]] = {case: [] for case in sorted((SHARED / "conformance").glob("*.tosa"))}
     for name, entry in json.loads((samples / "index.json").read_text()).items():
         if entry["schema"] in READ and "expected" in entry:
             cases[samples / name] = []
-    for model in sorted((shared / "models" / "tiny").glob("*.mlir")):
+    for model in sorted((SHARED / "models" / "tiny").glob("*.mlir")):
         cases[model] = ["--tosa-optimize", *[NARROW] * ("xf64>" in model.read_text())]
     return report(
         {
-            str(case.relative_to(shared)): fault_in(program.resolve(), case, passes)
+            str(case.relative_to(SHARED)): fault_in(program.resolve(), case, passes)
             for case, passes in cases.items()
         }
     )

@@ -4,15 +4,14 @@ Each is stripped of its intermediate shapes, once to dynamic sizes and once to u
 must give them all back. A model with a dynamic input must become static under input-shapes.
 """
 
-import argparse
 import sys
 from pathlib import Path
+
+from common import SHARED, report
 
 import tosa_ir
 from tosa_ir.graph import Graph, Value
 from tosa_passes.infer_shapes import infer_shapes
-
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 
 
 def results(graph: Graph) -> list[Value]:
@@ -47,23 +46,17 @@ def fault_in_specialisation(path: Path) -> str | None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, default=SHARED)
-    shared = parser.parse_args().shared
-    models, cases = sorted(shared.glob("models/**/*.mlir")), sorted(shared.glob("conformance/*.mlir"))
+    models, cases = sorted(SHARED.glob("models/**/*.mlir")), sorted(SHARED.glob("conformance/*.mlir"))
     checks = [(fault_in_recovery, path, keep_rank) for path in models + cases for keep_rank in (True, False)]
     checks += [(fault_in_specialisation, path) for path in models if "tensor<?x" in path.read_text()]
-    failed = 0
+    faults = {}
     for check, path, *options in checks:
+        name = f"{path.relative_to(SHARED)} {check.__name__}{options}"
         try:
-            fault = check(path, *options)
+            faults[name] = check(path, *options)
         except tosa_ir.TosaError as error:
-            fault = str(error)
-        if fault:
-            failed += 1
-            print(f"{path.name}: {fault}")
-    print(f"{len(checks) - failed} passed, {failed} failed")
-    return 1 if failed or not checks else 0
+            faults[name] = str(error)
+    return report(faults)
 
 
 if __name__ == "__main__":

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import argparse
 import io
 import json
 import sys
 import warnings
 from pathlib import Path
 
-import numpy as np
-from conformance import SHARED, difference
+from common import SHARED, report, saved_arrays
+from conformance import difference
 
 import tosa_ir
 from tosa_ir import flatbuffer
@@ -22,18 +21,13 @@ READ = ("0.20", "0.70", "0.80", "0.90", "1.0", "1.1", "1.1draft")
 ONE_OFF = "wild_v0.20/conv2d_qi8_tflite"
 
 
-def saved_arrays(case: Path) -> tuple[list[Array], list[Array]]:
+def signless_arrays(case: Path) -> tuple[list[Array], list[Array]]:
     """A case's inputs and outputs. Unsigned ones are the same bits in a signless tensor."""
-    with np.load(case.with_suffix(".npz")) as saved:
-        inputs, outputs = (
-            [saved[f"{stem}{number}"] for number in range(sum(key.startswith(stem) for key in saved))]
-            for stem in ("input", "output")
-        )
-
-    def signless(array: Array) -> Array:
-        return array.view(f"i{array.itemsize}") if array.dtype.kind == "u" else array
-
-    return list(map(signless, inputs)), list(map(signless, outputs))
+    inputs, outputs = (
+        [array.view(f"i{array.itemsize}") if array.dtype.kind == "u" else array for array in arrays]
+        for arrays in saved_arrays(case)
+    )
+    return inputs, outputs
 
 
 def serialised(module: Module) -> bytes:
@@ -50,7 +44,7 @@ def fault_in_readable(case: Path) -> str | None:
         return "a second round trip changes the file"
     if not case.with_suffix(".npz").exists():
         return None
-    inputs, outputs = saved_arrays(case)
+    inputs, outputs = signless_arrays(case)
     allow_one = "INEXACT_ROUND" in str(module) or ONE_OFF in case.as_posix()
     for version in module, again:
         for got, want in zip(tosa_ir.evaluate(version, inputs), outputs, strict=True):
@@ -71,25 +65,14 @@ def fault_in(case: Path, schema: str) -> str | None:
     return f"schema {schema} was not refused"
 
 
-def report(faults: dict[str, str | None]) -> int:
-    failed = {name: fault for name, fault in faults.items() if fault}
-    for name, fault in failed.items():
-        print(f"{name}: {fault}")
-    print(f"{len(faults) - len(failed)} passed, {len(failed)} failed")
-    return 1 if failed or not faults else 0
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", nargs="?", type=Path, default=SHARED)
-    shared = parser.parse_args().shared
-    samples = shared / "flatbuffer" / "files"
+    samples = SHARED / "flatbuffer" / "files"
     index = json.loads((samples / "index.json").read_text())
-    cases = dict.fromkeys(sorted((shared / "conformance").glob("*.tosa")), "1.0")
+    cases = dict.fromkeys(sorted((SHARED / "conformance").glob("*.tosa")), "1.0")
     for case in sorted(samples.rglob("*.tosa")):
         cases[case] = index[case.relative_to(samples).as_posix()]["schema"]
     warnings.simplefilter("error")
-    return report({str(case.relative_to(shared)): fault_in(case, schema) for case, schema in cases.items()})
+    return report({str(case.relative_to(SHARED)): fault_in(case, schema) for case, schema in cases.items()})
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ def encode(array: Array, element: Element) -> Array:
     data: Array = np.ascontiguousarray(array).reshape(-1)
     if element.kind != "b" and element.bits < 8 * data.itemsize:
         data = data & data.dtype.type((1 << element.bits) - 1)
-        return data.view(np.uint8).reshape(-1, data.itemsize)[:, : (element.bits + 7) // 8].flatten()
+        data = data.view(np.uint8).reshape(-1, data.itemsize)[:, : (element.bits + 7) // 8].flatten()
     return data.view(np.uint8)
 
 

@@ -72,7 +72,7 @@ class OptimizeLayout(Pass):
             if not (shuffled or flow.pinned or rewriter.left_more_to_do or plan.unproved):
                 break
         return [
-            f"{_where(site.node)}: not proved: the graph here is too wide, or its rank too high, to search in full"
+            f"{_where(site.node)}: not proved: the graph here is too wide, or its rank too high, to search"
             for site in plan.unproved
         ]
 
@@ -82,7 +82,7 @@ def _where(node: Node) -> str:
 
 
 def report_of(op: Operation, results: Sequence[object]) -> LayoutReport:
-    """The report of a pipeline, from what its passes returned; of the module as it is if none chose layouts."""
+    """The report from what a pipeline's passes returned; of the module as it is if none chose layouts."""
     reports = [result for result in results if isinstance(result, LayoutReport)]
     if reports:
         return combined(reports)

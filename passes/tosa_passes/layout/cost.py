@@ -96,7 +96,7 @@ class OrderProblem:
     def _add_hub(
         self, tensor: Tensor, made: Keys, needs: Iterable[tuple[Site | None, Keys]]
     ) -> tuple[Hashable, Keys]:
-        """A variable for the copy that all others are made from: the tensor as made, or else in plain order."""
+        """A variable for the copy that all others are made from: the tensor as made, or in plain order."""
         hubs = tuple(dict.fromkeys(made))  # The first is the plain order, from which every need can be met.
         costs = [0j] * len(hubs)
         allowed = np.array([[hub in (key, hubs[0]) for key in made] for hub in hubs])

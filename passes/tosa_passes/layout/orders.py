@@ -148,7 +148,7 @@ def one_transpose_connects(source: Order, target: Order, max_rank: int) -> bool:
 
 
 def with_units(wide: Sequence[int], rank: int, places: Iterable[int] | None = None) -> Permutation:
-    """The permutation with the dimensions `wide` in that sequence, and the others at `places` or their own."""
+    """The permutation with the dimensions `wide` in that sequence, and the rest at `places` or their own."""
     perms, units = list(wide), [axis for axis in range(rank) if axis not in wide]
     for place, axis in zip(units if places is None else places, units):
         perms.insert(place, axis)

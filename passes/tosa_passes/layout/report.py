@@ -97,7 +97,7 @@ class Census:
         )
 
     def _causes(self) -> tuple[dict[Value, Value | tuple[Node, int]], dict[Value, Value | tuple[Node, int]]]:
-        """For each value, the nearest thing with a fixed order before it and after it, short of a transpose."""
+        """For each value, the nearest thing with a fixed order before and after it, short of a transpose."""
         before: dict[Value, Value | tuple[Node, int]] = {}
         after: dict[Value, Value | tuple[Node, int]] = {}
         followed = {node: self._followed(node) for node in self.nodes}

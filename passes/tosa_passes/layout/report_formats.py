@@ -26,8 +26,9 @@ def _summary(report: LayoutReport) -> list[str]:
 def _text(report: LayoutReport) -> str:
     lines = _summary(report)
     for left in sorted(report.transposes, key=lambda transpose: -transpose.bytes):
+        what = f"transpose {list(left.perms)} to {left.type} in @{left.function}"
         lines += [
-            f"{left.location}: {left.bytes:,} bytes: transpose {list(left.perms)} to {left.type} in @{left.function}",
+            f"{left.location}: {left.bytes:,} bytes: {what}",
             f"  one order comes from {left.made_by.op} at {left.made_by.location}",
             f"  the other is needed by {left.needed_by.op} at {left.needed_by.location}",
         ]
