@@ -1,0 +1,18 @@
+"""A lit suite of your own. Copy this folder, add .mlir files, and run `lit FOLDER`."""
+
+import os
+import shlex
+import sys
+import tempfile
+
+import lit.formats
+
+config = globals()["config"]
+python = shlex.quote(sys.executable)
+
+config.name = "my-tosa-tests"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = tempfile.mkdtemp()
+config.substitutions += [("%tosa-opt", f"{python} -m tosa_opt"), ("%FileCheck", f"{python} -m filecheck")]
