@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import NamedTuple, TypeAlias
 
-from tosa_ir.bindings import Context, Module, Operation, ir_of
+from tosa_ir.bindings import Context, Module, Operation, mlir_errors, verify
 from tosa_ir.errors import TosaError
 from tosa_passes import upstream
 from tosa_passes.base import Pass, PassError
@@ -89,18 +89,18 @@ def run_steps(
                     step.action.run(op, step.anchors, verify_each)
                     continue
                 # Entered so that a user's pass can build IR without naming the context.
-                with op.context, op.location:
+                with op.context, op.location, mlir_errors(op):
                     results += [step.action.run(target) for target in targets(op, step.anchors)]
                 if verify_each:
-                    op.verify()
+                    verify(op)
             except TosaError as error:
                 raise PassError(step.name, error) from None
-            except ir_of(op).MLIRError as error:
-                raise PassError(step.name, TosaError.from_mlir(error)) from None
             except MemoryError:
                 raise PassError(step.name, TosaError("out of memory", op.location)) from None
             except Exception as error:
-                where = raised_at(error, step.action.run.__code__.co_filename)
+                # A fault in a user's pass is shown at its line; one in ours, at the input that met it.
+                is_ours = type(step.action).__module__.startswith("tosa_passes.")
+                where = op.location if is_ours else raised_at(error, step.action.run.__code__.co_filename)
                 raise PassError(step.name, TosaError(f"{type(error).__name__}: {error}", where)) from error
     return [result for result in results if result is not None]
 

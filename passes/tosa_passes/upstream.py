@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from tosa_ir.bindings import Context, Operation, ir_of, pass_manager
+from tosa_ir.bindings import Context, Operation, ir_of, mlir_errors, pass_manager
 from tosa_ir.errors import TosaError
 
 # Before a name, this asks for MLIR's pass even where we have one of that name.
@@ -44,13 +44,13 @@ class UpstreamPass:
                 raise TosaError(_first_line(error)) from None
             return self.run(op, (*anchors, restricted[1]), verify)
         try:
-            manager.run(op)
-        except ir_of(op).MLIRError as error:
-            failure = TosaError.from_mlir(error)
+            with mlir_errors(op):
+                manager.run(op)
+        except TosaError as failure:
             # A pass on an interface says where it can run only now, before it has changed anything.
             if re.match(r"unable to schedule pass .* 'builtin.module'", failure.message):
                 return self.run(op, (*anchors, "any"), verify)
-            raise failure from None
+            raise
 
 
 def _manager(op: Operation, anchors: tuple[str, ...], element: str, verify: bool) -> Any:

@@ -7,8 +7,10 @@ make a context when the caller brought none.
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import sys
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from tosa_ir.errors import TosaError
@@ -39,6 +41,27 @@ def ir_of(owned: Any) -> Any:
     """The `ir` module of the bindings that own a context, module, op, value, type or attribute."""
     name = _package_of(owned) + ".ir"
     return sys.modules.get(name) or importlib.import_module(name)
+
+
+@contextlib.contextmanager
+def mlir_errors(owned: Any) -> Iterator[None]:
+    """In this block MLIR's errors are raised as `TosaError`, and not printed.
+
+    torch-mlir leaves its contexts set to print them, which also empties the exception.
+    """
+    context = getattr(owned, "context", owned)
+    printed, context.emit_error_diagnostics = context.emit_error_diagnostics, False
+    try:
+        yield
+    except ir_of(context).MLIRError as error:
+        raise TosaError.from_mlir(error) from None
+    finally:
+        context.emit_error_diagnostics = printed
+
+
+def verify(op: Operation) -> None:
+    with mlir_errors(op):
+        op.verify()
 
 
 def pass_manager(op: Operation) -> Any:

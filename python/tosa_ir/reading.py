@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from tosa_ir.bindings import Context, Module, Operation, ir_of, new_context
+from tosa_ir.bindings import Context, Module, Operation, ir_of, mlir_errors, new_context
 from tosa_ir.errors import Diagnostic, Position, TosaError, position_of
 from tosa_ir.screening import screen
 
@@ -79,12 +79,12 @@ def _from_bytes(data: bytes | mmap.mmap, context: Context, name: str, folder: Pa
 def _parse(parse: Callable[..., Module], context: Context, name: str, text: Callable[[], bytes]) -> Module:
     ir = ir_of(context)
     try:
-        return parse(ir)
-    except ir.MLIRError as failure:
-        try:
-            error = TosaError.from_mlir(failure)
-        except UnicodeDecodeError:
-            error = TosaError("cannot be parsed: it holds bytes that are not UTF-8")
+        with mlir_errors(context):
+            return parse(ir)
+    except TosaError as failure:
+        error = failure
+    except UnicodeDecodeError:  # in a message that quotes the file
+        error = TosaError("cannot be parsed: it holds bytes that are not UTF-8")
     error.diagnostics = [_named(diagnostic, name) for diagnostic in error.diagnostics]
     if _NEWER_SYNTAX.search(text()) and ir.__name__ != "iree.compiler.ir":
         hint = (

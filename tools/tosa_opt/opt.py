@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import IO
 
 import tosa_opt
-from tosa_ir.bindings import Context, Module, Operation, ir_of, new_context
+from tosa_ir.bindings import Context, Module, new_context, verify
 from tosa_ir.errors import Diagnostic, TosaError
 from tosa_ir.reading import BYTECODE_MAGIC, is_flatbuffer, load
 from tosa_opt import inputs, output
@@ -138,7 +138,7 @@ class _Run:
                 )
             )
             if not flags.verify_each:
-                _verify(op)
+                verify(op)
 
         if flags.check_numerics:
             from tosa_opt.arrays import read_inputs
@@ -158,10 +158,3 @@ class _Run:
                 self.instruments.say(text)
             else:
                 report.write(f"{text}\n".encode())
-
-
-def _verify(op: Operation) -> None:
-    try:
-        op.verify()
-    except ir_of(op).MLIRError as error:
-        raise TosaError.from_mlir(error) from None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tosa_ir.bindings import Operation
 from tosa_ir.graph import Graph
@@ -20,7 +20,7 @@ class InferShapes(Pass):
 
     name = "tosa-infer-shapes"
 
-    input_shapes: str = ""
+    input_shapes: str = field(default="", metadata={"help": "of the arguments, such as 1x3x224x224,1x128"})
 
     def run(self, op: Operation) -> None:
         infer_shapes(Graph(op), self.input_shapes)

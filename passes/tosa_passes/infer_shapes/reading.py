@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tosa_ir.bindings import Operation
+from tosa_ir.bindings import Operation, mlir_errors
+from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.shapes.sizes import MAX_SIZE, Shape, Size
 
@@ -72,8 +73,9 @@ def computed_numbers(graph: Graph, node: Node, operands: list[Shape | None]) -> 
 def matmul_broadcasts(graph: Graph) -> bool:
     """Whether these bindings have the `tosa.matmul` of later TOSA versions, whose batches broadcast."""
     try:
-        graph.ir.Module.parse(_MATMUL_OF_MATRICES, graph.context)
-    except graph.ir.MLIRError:
+        with mlir_errors(graph.context):
+            graph.ir.Module.parse(_MATMUL_OF_MATRICES, graph.context)
+    except TosaError:
         return False
     return True
 

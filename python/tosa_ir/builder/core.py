@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
-from tosa_ir.bindings import Attribute, Context, Location, Operation, Type, Value, ir_of
+from tosa_ir.bindings import Attribute, Context, Location, Operation, Type, Value, ir_of, mlir_errors, verify
 from tosa_ir.builder.data import converted, element_name, natural_name
 from tosa_ir.builder.quantisation import checked_quantisation, quantisation_of
 from tosa_ir.builder.scope import Scope, caller
@@ -107,9 +107,11 @@ class Core:
         return self._ir.Location.file(*caller(), self._context)
 
     def _elements(self, dtype: DType) -> Elements:
+        name = element_name(dtype)
         try:
-            return Elements(self._ir.Type.parse(element_name(dtype), self._context))
-        except self._ir.MLIRError:
+            with mlir_errors(self._context):
+                return Elements(self._ir.Type.parse(name, self._context))
+        except TosaError:
             raise TosaError(f"{dtype!r} is not an element type") from None
 
     def _type(self, op: str, shape: Shape, elements: Elements) -> Type:
@@ -271,10 +273,7 @@ class Core:
         return self._tensors(self._verified(op).results, shapes, results)
 
     def _verified(self, op: Operation) -> Operation:
-        try:
-            op.verify()
-        except self._ir.MLIRError as error:
-            raise TosaError.from_mlir(error) from None
+        verify(op)
         return op
 
     def _emit(self, name: str, operands: Sequence[Operand], result: Elements, **attributes: Any) -> Tensor:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tosa_ir import graph, ops
-from tosa_ir.bindings import Attribute, Location, Module, ir_of
+from tosa_ir.bindings import Attribute, Location, Module, ir_of, verify
 from tosa_ir.constants import is_elided, read_attribute, resource_name
 from tosa_ir.errors import TosaError, position_of
 from tosa_ir.flatbuffer import guards, storage, v1
@@ -45,12 +45,8 @@ _QUOTED = re.compile(r'("(?:[^"\\]|\\.)*")(:\d)?')
 
 
 def export(module: Module) -> Program:
-    root = module.operation
-    try:
-        root.verify()
-    except ir_of(root).MLIRError as failure:
-        raise TosaError.from_mlir(failure) from None
-    return _Exporter(Graph(root)).program()
+    verify(module.operation)
+    return _Exporter(Graph(module.operation)).program()
 
 
 class _LocatedError(TosaError):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tosa_ir import bindings
-from tosa_ir.bindings import Attribute, Context, Location, Module, Type, ir_of
+from tosa_ir.bindings import Attribute, Context, Location, Module, Type, ir_of, verify
 from tosa_ir.constants import make_attribute
 from tosa_ir.errors import TosaError
 from tosa_ir.flatbuffer import guards, v1
@@ -33,9 +33,8 @@ def build(program: Program, context: Context, name: str) -> Module:
         for function in program.functions:
             builder.function(function, module.body)
     try:
-        module.operation.verify()
-    except ir.MLIRError as failure:
-        error = TosaError.from_mlir(failure)
+        verify(module.operation)
+    except TosaError as error:
         place = f"at {quoted(error.position.file)}: " if error.position else ""
         raise TosaError(place + error.message) from None
     return module
