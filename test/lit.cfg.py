@@ -23,6 +23,7 @@ def word(name):
 
 
 config.substitutions += [
+    ("%AllChecked", "FileCheck " + shlex.quote(f"{config.test_source_root}/Inputs/all-checked.txt")),
     (word("tosa-opt"), f"{python} -m tosa_opt"),
     (word("tosa-run"), f"{python} -m tosa_opt.run"),
     (word("FileCheck"), f"{python} -m filecheck"),

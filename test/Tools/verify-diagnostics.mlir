@@ -1,0 +1,19 @@
+// RUN: tosa-opt %s --split-input-file --verify-diagnostics
+
+func.func @same_line() {
+  return %x : i1 // expected-error {{undeclared SSA value}}
+}
+
+// -----
+
+// expected-note @below {{see existing symbol definition here}}
+func.func private @twice()
+// expected-error @+1 {{redefinition of symbol}}
+func.func private @twice()
+
+// -----
+
+func.func @above() {
+  return %x : i1
+  // expected-error-re @above {{use of {{.*}} SSA value}}
+}
