@@ -35,11 +35,12 @@ class Model:
         return {re.sub(r"^'[\w.]+' op |\(.*", "", text) for text in re.findall(r"error: (.*)", errors)}
 
     def reduced(self) -> str | None:
-        passes = "--tosa-reduce-transposes", "--tosa-to-tensor"
+        # Counted before the lowering, after which the yardstick takes reshaped constants for activations.
         return (
-            failure_of(*TOSA_OPT, self.filled, *passes, "-o", self.result)
-            or failure_of(self.mlir_opt, self.result, "--emit-bytecode", "-o", os.devnull)
+            failure_of(*TOSA_OPT, self.filled, "--tosa-reduce-transposes", "-o", self.result)
             or self._excess("upstream", constants_too=False)
+            or failure_of(*TOSA_OPT, self.result, "--tosa-to-tensor", "-o", self.result)
+            or failure_of(self.mlir_opt, self.result, "--emit-bytecode", "-o", os.devnull)
         )
 
     def _least(self, options: str, column: str) -> str | None:

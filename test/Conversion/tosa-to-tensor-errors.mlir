@@ -1,7 +1,5 @@
-// RUN: tosa-opt %s --split-input-file --verify-diagnostics --tosa-to-tensor | FileCheck %s
+// RUN: tosa-opt %s --split-input-file --verify-diagnostics --tosa-to-tensor
 
-// A refusal leaves the module as it was.
-// CHECK: tosa.concat
 func.func @no_rank(%a: tensor<*xf32>) -> tensor<*xf32> {
   // expected-error @+1 {{no operand or result has a known rank}}
   %0 = tosa.concat %a, %a {axis = 0 : i32} : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>

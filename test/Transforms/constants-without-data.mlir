@@ -17,7 +17,7 @@ func.func @elided() -> tensor<3x2xf32> {
 // CHECK-LABEL: @named
 // CHECK-NEXT: dense_resource<absent> : tensor<2x3xf32>
 // CHECK-NEXT: tosa.transpose
-// REPORT: note: {{.*}}constants-without-data.mlir:24:8: a transpose of a constant is left
+// REPORT: note: {{.*}}constants-without-data.mlir:23:8: a transpose of a constant is left
 func.func @named() -> tensor<3x2xf32> {
   %0 = "tosa.const"() {values = dense_resource<absent> : tensor<2x3xf32>} : () -> tensor<2x3xf32>
   %1 = tosa.transpose %0 {perms = array<i32: 1, 0>} : (tensor<2x3xf32>) -> tensor<3x2xf32>

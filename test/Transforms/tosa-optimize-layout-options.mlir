@@ -26,8 +26,8 @@ func.func @flatten(%x: tensor<2x2xf32>) -> tensor<1x1x1xf32> {
 !m = tensor<1x2x2xi8>
 // CHECK-LABEL: @product
 // KEEP: tosa.transpose
-// SWAP-DAG: %[[LEFT:.*]] = {{.*}}dense<1> : tensor<1xi8>
-// SWAP-DAG: %[[RIGHT:.*]] = {{.*}}dense<2> : tensor<1xi8>
+// SWAP-DAG: %[[LEFT:[0-9]+]] = {{.*}}dense<1> : tensor<1xi8>
+// SWAP-DAG: %[[RIGHT:[0-9]+]] = {{.*}}dense<2> : tensor<1xi8>
 // SWAP: tosa.matmul %arg1, %arg0, %[[RIGHT]], %[[LEFT]]
 // SWAP-NEXT: return
 func.func @product(%a: !m, %b: !m) -> tensor<1x2x2xi32> {

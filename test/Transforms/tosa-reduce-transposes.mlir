@@ -46,7 +46,7 @@ func.func @broadcast_reshape(%x: !ab, %bias: tensor<3xf32>) -> !ab {
 }
 
 // CHECK-LABEL: @zero_points_and_shift_stay
-// CHECK-DAG: %[[ZERO:.*]] = {{.*}}dense<3> : tensor<1xi8>
+// CHECK-DAG: %[[ZERO:[0-9]+]] = {{.*}}dense<3> : tensor<1xi8>
 // CHECK: tosa.negate %arg0, %[[ZERO]], %[[ZERO]] : (tensor<2x3xi8>
 // CHECK: tosa.mul {{.*}}, %[[ZERO]] : (tensor<2x3xi32>
 // CHECK-NOT: tosa.transpose

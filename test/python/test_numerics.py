@@ -256,3 +256,27 @@ def test_variables_are_compared():
     assert check(before, before).passed
     with pytest.raises(NumericsError, match="variable 'state' differs"):
         check(before, before.replace(write, ""))
+
+
+def amplifying(first_op, last_op="tosa.identity"):
+    """sin(10000 * f(x)), which turns a rounding error in f into one far above the tolerance."""
+    type = "tensor<64xf32>"
+    body = f"""
+    %k = "tosa.const"() {{values = dense<1.0e4> : {type}}} : () -> {type}
+    %three = "tosa.const"() {{values = dense<3.0> : {type}}} : () -> {type}
+    %s = "tosa.const"() {{values = dense<0> : tensor<1xi8>}} : () -> tensor<1xi8>
+    %0 = {first_op} : ({type}, {type}) -> {type}
+    %1 = tosa.sub %0, %three : ({type}, {type}) -> {type}
+    %2 = tosa.mul %1, %k, %s : ({type}, {type}, tensor<1xi8>) -> {type}
+    %3 = tosa.sin %2 : ({type}) -> {type}
+    %r = {last_op} %3 : ({type}) -> {type}"""
+    return function(f"%x: {type}", type, body)
+
+
+def test_rounding_that_the_function_amplifies_is_allowed_for_but_a_real_change_is_not():
+    rounded = amplifying("tosa.add %x, %three")
+    unrounded = rounded.replace("tosa.mul %1", "tosa.mul %x")
+    report = check(unrounded, rounded)
+    assert report.passed and "widened" in str(report)
+    with pytest.raises(NumericsError):
+        check(unrounded, amplifying("tosa.add %x, %three", "tosa.tanh"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,10 @@ from tosa_ir.permutation import Permutation
 from tosa_ir.signature import recorded_permutations
 from tosa_ir.types import Array, Element, Shape, tensor_type
 from tosa_passes.numerics.comparison import Comparison, compare, computed_elements, tolerance_of
-from tosa_passes.numerics.inputs import Trial
+from tosa_passes.numerics.inputs import Trial, nudged, try_inputs
+
+# Where a function amplifies rounding, the tolerance is this many times what nudged inputs do, up to a cap.
+_NUDGES, _NUDGE_MARGIN, _WIDEST_TOLERANCE = 3, 8, 0.05
 
 
 class Changed(Exception):
@@ -106,6 +110,19 @@ class Baseline:
         self._tolerance = tolerance_of([*computed_elements(trial.reached), *_boundary_elements(function)])
         writes = any(node.name == "tosa.variable_write" for node in trial.reached)
         self._variables = {path_of(node): value for node, value in trial.variables.items() if writes}
+
+    def widen(self, interpreter: Interpreter, function: Node) -> bool:
+        """Allow for how far the original's own results move when its inputs change in their last bit."""
+        shares = [0.0]
+        for seed in range(_NUDGES):
+            outputs = try_inputs(interpreter, function, nudged(self._inputs, seed)).outputs
+            shares += [compare(old, new, self._tolerance).share for old, new in zip(self._outputs, outputs)]
+        noise = self._tolerance * max(filter(math.isfinite, shares))
+        wider = min(_NUDGE_MARGIN * noise, _WIDEST_TOLERANCE)
+        if wider <= self._tolerance:
+            return False
+        self._tolerance = wider
+        return True
 
     def measure(self, interpreter: Interpreter, function: Node) -> Outcome:
         """Run a later version of the function on the same inputs; raise `Changed` or `NotChecked`."""

@@ -110,7 +110,7 @@ class _FunctionCheck:
         """How well the two versions agree; or raise `Changed` or `NotChecked`."""
         self._signature = Signature.of(self._function)
         shapes = self._signature.fitting(Signature.of(self._after.function(self._path)))
-        outcomes, runs = list[Outcome](), 1
+        outcomes, runs, widened = list[Outcome](), 1, False
         self._before.interpreter.wraps_indices = False
         while len(outcomes) < runs:
             if inputs is None:
@@ -119,13 +119,22 @@ class _FunctionCheck:
                 trial = try_inputs(self._before.interpreter, self._function, inputs)
             self._note(trial)
             self._baseline = Baseline(self._function, trial)
-            outcomes.append(self._measure(self._baseline, self._after))
+            try:
+                outcomes.append(self._measure(self._baseline, self._after))
+            except Changed:
+                if not (widened := self._baseline.widen(self._before.interpreter, self._function)):
+                    raise
+                outcomes.append(self._measure(self._baseline, self._after))
             if inputs is None and any(node.name == "tosa.cond_if" for node in trial.reached):
                 runs = _BRANCHING_RUNS
         worst, doubt, not_finite = combined(outcomes)
         if doubt:
             raise NotChecked(doubt)
         remarks = [str(worst)]
+        if widened:
+            remarks.append(
+                "the tolerance was widened, as the original amplifies a change in its inputs' last bit"
+            )
         if not_finite:
             remarks.append(f"{not_finite} values are NaN or infinite both times")
         if self._before.interpreter.wraps_indices:

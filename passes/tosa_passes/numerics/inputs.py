@@ -57,6 +57,18 @@ def try_inputs(interpreter: Interpreter, function: Node, inputs: Sequence[Array]
     return Trial(list(inputs), outputs, interpreter.variables(), interpreter.reached, error)
 
 
+def nudged(inputs: Sequence[Array], seed: int) -> list[Array]:
+    """The inputs, with each float but 0 moved to one of its two neighbours."""
+    random = np.random.default_rng(seed)
+
+    def nudge(array: Array) -> Array:
+        towards = random.choice([-np.inf, np.inf], array.shape).astype(array.dtype)
+        return np.where(np.isfinite(array) & (array != 0), np.nextafter(array, towards), array)
+
+    with np.errstate(all="ignore"):
+        return [nudge(array) if np.issubdtype(array.dtype, np.floating) else array for array in inputs]
+
+
 class _Guess(NamedTuple):
     shapes: tuple[tuple[int, ...], ...]
     floats: tuple[float, float] | None = None

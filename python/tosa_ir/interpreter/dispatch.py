@@ -51,6 +51,7 @@ _CHAPTERS = [
     ("data_nodes", _ANY, "arith", "constant"),
     ("lowered", _ANY, "tensor", "cast collapse_shape concat dim empty expand_shape extract extract_slice"),
     ("lowered", _ANY, "tensor", "from_elements insert_slice pad rank reshape"),
+    ("lowered", _ANY, "shape", "num_elements shape_of"),
     ("lowered", _INTEGER, "arith", "addi divsi index_cast muli subi"),
     ("lowered", _INTEGER, "builtin", "unrealized_conversion_cast"),
 ]
@@ -64,7 +65,7 @@ KERNEL_HOMES = {
 _VIEWS = frozenset(
     [f"tosa.{name}" for name in ("const", "identity", "reshape", "reverse", "slice", "transpose")]
     + [f"tensor.{name}" for name in ("cast", "collapse_shape", "dim", "empty", "expand_shape", "extract")]
-    + ["tensor.extract_slice", "tensor.rank", "tensor.reshape", "arith.constant"]
+    + ["tensor.extract_slice", "tensor.rank", "tensor.reshape", "arith.constant", "shape.shape_of"]
 )
 
 

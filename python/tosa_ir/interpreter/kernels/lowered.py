@@ -1,4 +1,4 @@
-"""The tensor and arith ops that TOSA's data movement is lowered to. A scalar is an array of rank 0."""
+"""The tensor, shape and arith ops that TOSA's data movement is lowered to. A scalar is an array of rank 0."""
 
 from __future__ import annotations
 
@@ -117,6 +117,8 @@ KERNELS: dict[str, Kernel] = {
     "arith.muli": lambda op, a, b: a * b,
     "arith.subi": lambda op, a, b: a - b,
     "builtin.unrealized_conversion_cast": _conversion_cast,
+    "shape.num_elements": lambda op, extents: np.array(extents.prod()),
+    "shape.shape_of": lambda op, x: np.array(x.shape),
     "tensor.cast": lambda op, x: x,
     "tensor.collapse_shape": _collapse_shape,
     "tensor.concat": lambda op, *arrays: concatenated(op, arrays, op.number("dim")),

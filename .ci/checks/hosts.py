@@ -1,0 +1,49 @@
+"""Run the examples, those for torch-mlir and IREE in environments that lack our default bindings."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from common import ROOT, SHARED, TOSA_OPT, failure_of, report, run
+
+EXAMPLES = ROOT / "examples"
+
+
+def fault_in_newer_syntax(python: Path, folder: Path) -> str | None:
+    """A real model goes through IREE's bindings, to LLVM 24's syntax and on from it."""
+    model = SHARED / "models/tiny/tiny_resnet.mlir"
+    arrays, older, newer = model.with_suffix(".npz"), folder / "older.mlirbc", folder / "newer.mlir"
+    flag = "--bindings=iree.compiler"
+    opt = python, "-m", "tosa_opt", flag
+    return (
+        failure_of(*TOSA_OPT, model, "-o", older)
+        or failure_of(*opt, older, "-o", newer)
+        or failure_of(*opt, newer, "--tosa-optimize", "--check-numerics", "-o", newer)
+        or failure_of(python, "-m", "tosa_opt.run", flag, newer, "--inputs", arrays, "--expect", arrays)
+        or (None if newer.read_text().count("perms([") == 1 else "there is not just one transpose left")
+        or (None if flag in run(*TOSA_OPT, newer).stderr else "without the flag, nothing says to use it")
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--torch-env", type=Path, required=True)
+    parser.add_argument("--iree-env", type=Path, required=True)
+    args = parser.parse_args()
+    torch, iree = args.torch_env / "bin/python", args.iree_env / "bin/python"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        faults = {
+            "build_cnn": failure_of(sys.executable, EXAMPLES / "build_cnn.py", folder / "cnn.tosa"),
+            "from_torch": failure_of(torch, EXAMPLES / "from_torch.py", folder / "resnet8.tosa"),
+            "with_iree": failure_of(iree, EXAMPLES / "with_iree.py"),
+            "newer syntax": fault_in_newer_syntax(iree, folder),
+        }
+    for python in torch, iree:
+        faults[f"{python} lacks mlir"] = None if failure_of(python, "-c", "import mlir") else "it has it"
+    return report(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
