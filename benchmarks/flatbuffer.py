@@ -2,18 +2,16 @@
 
 import argparse
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import SHARED, TOSA_OPT, measure, table
+from measure import TOSA_OPT, filled, measure, table
 
 
-def rows(translate: Path, shared: Path, folder: Path, repeat: int) -> Iterator[list[object]]:
+def rows(translate: Path, folder: Path, repeat: int) -> Iterator[list[object]]:
     bytecode, text, model = folder / "model.mlirbc", folder / "model.mlir", folder / "model.tosa"
-    fill = [sys.executable, shared / "tools" / "fill_weights.py", shared / "models" / "resnet50.mlir"]
-    subprocess.run([*fill, "--as-exported", "-o", bytecode], check=True, stdout=subprocess.DEVNULL)
+    filled("resnet50", bytecode)
     # tosa-translate is built on a later LLVM, which shares only the generic form with ours.
     subprocess.run([*TOSA_OPT, bytecode, "--mlir-print-op-generic", "-o", text], check=True)
     subprocess.run([*TOSA_OPT, bytecode, "-o", model], check=True)
@@ -34,7 +32,6 @@ def rows(translate: Path, shared: Path, folder: Path, repeat: int) -> Iterator[l
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arm-env", type=Path, required=True, help="an environment that has tosa-tools")
-    parser.add_argument("--shared", type=Path, default=SHARED)
     parser.add_argument("--repeat", type=int, default=3)
     arguments = parser.parse_args()
     # The native program: the launcher in the environment's bin would add Python's start-up to Arm's time.
@@ -50,7 +47,7 @@ def main() -> None:
         "Arm's / file",
     ]
     with tempfile.TemporaryDirectory() as folder:
-        table(header, rows(translate, arguments.shared, Path(folder), arguments.repeat))
+        table(header, rows(translate, Path(folder), arguments.repeat))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch-env", type=Path, required=True, help="an environment for resnet18.py")
     parser.add_argument("--arm-env", type=Path, help="an environment with tosa-tools")
-    parser.add_argument("--shared", type=Path, default=SHARED)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, exporter = Path(name), Path(__file__).with_name("resnet18.py")
@@ -57,7 +56,7 @@ def main() -> None:
             output_of(*TOSA_OPT, models["optimised"], "-o", flatbuffer)
             os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the reference model has
             ours = measure([*TOSA_RUN, flatbuffer, "--inputs", arrays, "-o", folder / "ours.npz"]).seconds
-            reference = [args.arm_env / "bin/python", args.shared / "tools/refrun.py"]
+            reference = [args.arm_env / "bin/python", SHARED / "tools/refrun.py"]
             theirs = measure([*reference, flatbuffer, arrays, folder / "arm.npz"], repeat=1).seconds
             output_of(*TOSA_RUN, flatbuffer, "--inputs", arrays, "--expect", folder / "arm.npz")
             table(

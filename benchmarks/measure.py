@@ -1,4 +1,4 @@
-"""Timing a whole process, and printing a table: what every benchmark shares."""
+"""What the benchmarks share: the commands, the models, timing a whole process, and printing a table."""
 
 import os
 import subprocess
@@ -11,6 +11,10 @@ from typing import NamedTuple
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TOSA_OPT = [sys.executable, "-m", "tosa_opt"]
+FLOOR = [sys.executable, Path(__file__).with_name("floor.py")]
+MLIR_OPT = ["mlir-opt-22"]
+_ROUND = "--canonicalize --cse --tosa-layerwise-constant-fold --canonicalize --tosa-reduce-transposes "
+UPSTREAM_BEST = (3 * _ROUND + "--canonicalize --cse").split()
 
 
 class Usage(NamedTuple):
@@ -50,3 +54,10 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def filled(model: str, path: Path, form: str = "--as-exported") -> Path:
+    """One of the shared models with seeded weights, as text or bytecode by the path's extension."""
+    fill = [sys.executable, SHARED / "tools/fill_weights.py", SHARED / "models" / f"{model}.mlir"]
+    subprocess.run([*fill, form, "-o", path], check=True, stdout=subprocess.DEVNULL)
+    return path

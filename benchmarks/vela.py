@@ -37,9 +37,8 @@ def rows(vela: Path, models: list[Path]) -> Iterator[list[object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vela-env", type=Path, required=True, help="an environment that has ethos-u-vela")
-    parser.add_argument("--shared", type=Path, default=SHARED)
     arguments = parser.parse_args()
-    models = sorted((arguments.shared / "models" / "int8").glob("*.mlir"))
+    models = sorted((SHARED / "models" / "int8").glob("*.mlir"))
     header = ["Model", "NPU", "Pipeline", "Cycles", "Change", "SRAM (KiB)"]
     table(header, rows(arguments.vela_env / "bin" / "vela", models))
 

@@ -28,4 +28,6 @@ config.substitutions += [
     (word("tosa-run"), f"{python} -m tosa_opt.run"),
     (word("FileCheck"), f"{python} -m filecheck"),
     ("%python", python),
+    # lit leaves these paths unquoted, and they may hold spaces.
+    *[(rf"{path}\b", f"'{path}'") for path in ("%s", "%S", "%t")],
 ]
