@@ -14,6 +14,7 @@ from tosa_ir.reading import BYTECODE_MAGIC, is_flatbuffer, load
 from tosa_opt import inputs, output
 from tosa_opt.flags import HELP, SPLIT_MARKER, parse_flags
 from tosa_opt.instruments import Instruments
+from tosa_opt.paging import paging_out
 from tosa_opt.pass_flags import pass_listing, steps_from_flags
 from tosa_opt.supervisor import Status
 from tosa_passes.pipeline import run_steps
@@ -105,7 +106,8 @@ class _Run:
                 module = load(
                     self.flags.input if text is None else text, context=self.context, name=self.name
                 )
-            self._transform(module, report)
+            with paging_out(self.flags.input):
+                self._transform(module, report)
             with self.instruments.stage("Output", "writing the result"):
                 output.write_module(module, file, self.flags, self.status)
         except TosaError as error:
