@@ -1,0 +1,61 @@
+"""Inference time before and after --tosa-optimize, compiled by IREE or through MLIR's own lowering."""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from measure import TOSA_OPT, filled, table
+
+import tosa_ir
+from tosa_passes.llvm_engine import CompiledFunction
+
+MODELS = ["resnet18", "mobilenet_v2", "densenet121", "squeezenet1_1", "vit_tiny", "mlp_mixer_s16"]
+NARROW = "--tosa-narrow-f64-to-f32=aggressive-rewrite=true"  # IREE takes no f64
+
+
+def iree_times(paths: list[Path], environment: Path) -> list[list[float]]:
+    for path in paths:
+        subprocess.run([*TOSA_OPT, path, NARROW, "-o", path], check=True)
+    script = Path(__file__).with_name("iree_timing.py")
+    printed = subprocess.check_output([environment / "bin/python", script, *paths], text=True)
+    return [list(map(float, line.split())) for line in printed.splitlines()]
+
+
+def mlir_times(paths: list[Path]) -> list[list[float]]:
+    image = np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
+    models = [CompiledFunction(tosa_ir.load(path), "main", [image.shape]) for path in paths]
+    times: list[list[float]] = [[] for _ in models]
+    for _ in range(5):
+        for model, own in zip(models, times):
+            start = time.perf_counter()
+            model.run([image])
+            own.append(1000 * (time.perf_counter() - start))
+    return times
+
+
+def rows(names: list[str], iree: Path | None, folder: Path) -> Iterator[list[object]]:
+    for name in names:
+        paths = [filled(name, folder / "before.mlirbc"), folder / "after.mlirbc"]
+        subprocess.run([*TOSA_OPT, paths[0], "--tosa-optimize", "-o", paths[1]], check=True)
+        before, after = iree_times(paths, iree) if iree else mlir_times(paths)
+        noise = max(statistics.median(times) / min(times) - 1 for times in (before, after))
+        yield [name, min(before), min(after), min(after) / min(before), f"{noise:.0%}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="MODEL", default=MODELS)
+    parser.add_argument("--iree-env", type=Path, help="an environment with IREE; without it, MLIR's lowering")
+    args = parser.parse_args()
+    header = ["Model", "Before, ms", "After, ms", "After / before", "Noise"]
+    with tempfile.TemporaryDirectory() as folder:
+        table(header, rows(args.names, args.iree_env, Path(folder)))
+
+
+if __name__ == "__main__":
+    main()
