@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import TOSA_OPT, filled, table
 
 import tosa_ir
+from measure import TOSA_OPT, filled, table
 from tosa_passes.llvm_engine import CompiledFunction
 
 MODELS = ["resnet18", "mobilenet_v2", "densenet121", "squeezenet1_1", "vit_tiny", "mlp_mixer_s16"]

@@ -1,4 +1,4 @@
-"""Compile models with IREE, run them in turns on one thread, and print each one's times in ms, one line each."""
+"""Compile models with IREE, run them in turns on one thread, and print a line of times in ms for each."""
 
 import sys
 import time
