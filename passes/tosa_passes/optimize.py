@@ -11,6 +11,8 @@ from tosa_passes.fold_constants import fold_constants
 from tosa_passes.infer_shapes import infer_shapes
 from tosa_passes.layout import OptimizeLayout
 
+_MAX_ROUNDS = 4
+
 
 @dataclass(frozen=True)
 class Optimize(OptimizeLayout):
@@ -18,14 +20,30 @@ class Optimize(OptimizeLayout):
 
     name = "tosa-optimize"
 
-    def rewrite(self, graph: Graph) -> list[str]:
+    def _prepare(self, graph: Graph) -> None:
         infer_shapes(graph, casts=False)
+
+    def _rewrite(self, graph: Graph) -> list[str]:
+        notes = self._round(graph)
+        # A value that kept a vague type for the sake of one user may now have other users.
+        for _ in range(_MAX_ROUNDS):
+            if not (_has_unknown_sizes(graph) and infer_shapes(graph, casts=False)):
+                break
+            notes = self._round(graph)
+        return notes
+
+    def _round(self, graph: Graph) -> list[str]:
         simplify_views(graph)
         # In this order a weight is stored once, by the last step that changes it.
         if not self.exact:
             fold_batch_norm(graph)
         fold_constants(graph, leave_views=True)
-        notes = super().rewrite(graph)
+        notes = super()._rewrite(graph)
         simplify_views(graph)
         tidy_constants(graph)
         return notes
+
+
+def _has_unknown_sizes(graph: Graph) -> bool:
+    types = {value.type for node in graph.nodes() for value in node.outputs}
+    return any(type is not None and type.static_shape is None for type in types)

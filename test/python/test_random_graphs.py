@@ -11,7 +11,7 @@ import pytest
 import tosa_ir
 from random_graphs import random_graph
 from tosa_ir.ops import ANY_ORDER, CONVOLUTIONS, VIEWS
-from tosa_passes import check_numerics
+from tosa_passes import check_numerics, run
 from tosa_passes.table import OUR_PASSES
 
 COUNT = int(os.environ.get("TOSA_RANDOM_GRAPHS", "30"))
@@ -43,3 +43,14 @@ def test_the_graphs_hold_every_op_that_a_pass_rewrites():
 
 def test_a_seed_gives_one_graph():
     assert random_graph(7)[0] == random_graph(7)[0] != random_graph(8)[0]
+
+
+# In these, a value keeps an unknown size for the sake of a user that the first round removes.
+@pytest.mark.parametrize("seed", [95, 152, 163, 451, 480, 502, 559, 945, *range(20)])
+def test_optimize_is_never_worse_and_finishes_in_one_run(seed):
+    module = tosa_ir.load(random_graph(seed)[0].encode())
+    (report,) = run(module, "tosa-optimize")
+    assert report.bytes_after <= report.bytes_before
+    once = str(module)
+    run(module, "tosa-optimize")
+    assert str(module) == once

@@ -26,12 +26,17 @@ class InferShapes(Pass):
         infer_shapes(Graph(op), self.input_shapes)
 
 
-def infer_shapes(graph: Graph, input_shapes: str = "", *, casts: bool = True) -> None:
-    """Refine the types in a graph. Without `casts`, a value keeps its type if any user needs the old one."""
+def infer_shapes(graph: Graph, input_shapes: str = "", *, casts: bool = True) -> bool:
+    """Refine the types in a graph, and say if any changed.
+
+    Without `casts`, a value keeps its type if any user needs the old one.
+    """
     nodes = graph.nodes()
     entry = entry_function(graph, nodes) if input_shapes else None
     inference = Inference(graph, entry, casts)
     if entry:
         inference.refined.update(argument_shapes(entry, input_shapes))
     inference.run(nodes)
+    changed = any(value.shape != shape for value, shape in inference.refined.items())
     retype(graph, inference)
+    return changed

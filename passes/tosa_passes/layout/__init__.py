@@ -43,8 +43,9 @@ class OptimizeLayout(Pass):
 
     def run(self, op: Operation) -> LayoutReport:
         graph = Graph(op)
+        self._prepare(graph)
         before = Census(graph)
-        notes = self.rewrite(graph)
+        notes = self._rewrite(graph)
         after = Census(graph)
         proved = not notes or not after.running
         notes = [] if proved else notes
@@ -55,7 +56,10 @@ class OptimizeLayout(Pass):
         scope = function_name(graph.root)
         return LayoutReport(len(before.running), before.bytes, after.explain(), proved, tuple(notes), scope)
 
-    def rewrite(self, graph: Graph) -> list[str]:
+    def _prepare(self, graph: Graph) -> None:
+        """What must happen before the transposes are counted."""
+
+    def _rewrite(self, graph: Graph) -> list[str]:
         """Change the graph, and return the reasons why the result may not be least."""
         edit.erase_unused(graph, graph.nodes())
         free = frozenset(uncalled_functions(graph) if self.io == "free" else ())
