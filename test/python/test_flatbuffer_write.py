@@ -145,6 +145,16 @@ def test_several_functions_keep_their_names_with_main_first():
     ]
 
 
+@pytest.mark.parametrize(
+    "source, result, values",
+    [(T, T, X), ("tensor<2x!quant.uniform<i8:f32, 0.5:3>>", "tensor<2xi8>", np.array([-128, 7], np.int8))],
+)
+def test_a_cast_that_keeps_the_stored_type_is_an_identity(source, result, values):
+    module = round_trip(unary("tosa.cast", source, result))
+    assert "tosa.identity" in str(module) and "tosa.cast" not in str(module)
+    assert_array_equal(tosa_ir.evaluate(module, [values])[0], values)
+
+
 def test_dead_ops_go_and_casts_leave_the_shapes_that_are_known():
     module = round_trip(f"""
         func.func @main(%x: {T}) -> (tensor<?xf32>, tensor<*xf32>) {{

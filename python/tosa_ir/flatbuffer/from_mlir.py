@@ -293,7 +293,10 @@ class _Exporter:
             raise TosaError(f"it is not an operator of TOSA 1.0{advice}")
         name, names = _OPERATORS[node.name], self._names(node, scope)
         outputs = [self._define(value, own, scope) for value, own in zip(node.outputs, names)]
-        op = Operator(name, [self._use(value, scope) for value in node.inputs], outputs)
+        inputs = [self._use(value, scope) for value in node.inputs]
+        if name == "CAST" and inputs[0].element == outputs[0].element:
+            name = "IDENTITY"  # Narrowing leaves such casts, and the specification has none.
+        op = Operator(name, inputs, outputs)
         if name in ("VARIABLE_READ", "VARIABLE_WRITE"):
             symbol = _text(node.op.attributes["name"])
             if symbol not in self._variables:
