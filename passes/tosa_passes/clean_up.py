@@ -10,25 +10,35 @@ from tosa_ir.constants import is_elided
 from tosa_ir.graph import Block, Graph, Node, Value
 
 _CONSTANTS = ("tosa.const", "tosa.const_shape")
+_MAY_DO_NOTHING = frozenset({"tosa.cast", "tosa.clamp", "tosa.identity", "tosa.reshape"})
 
 
-def simplify_views(graph: Graph) -> None:
-    """Make one reshape of several, and drop the reshapes and identities that change nothing."""
+def drop_needless_ops(graph: Graph) -> None:
+    """Make one reshape of several, and drop the ops that change nothing."""
     for node in graph.nodes():
-        if node.erased or node.name not in ("tosa.reshape", "tosa.identity"):
+        if node.erased or node.name not in _MAY_DO_NOTHING:
             continue
         source = node.inputs[0]
-        is_reshape = node.name == "tosa.reshape"
-        if is_reshape and source.producer and source.producer.name == "tosa.reshape":
+        if node.name == "tosa.reshape" and source.producer and source.producer.name == "tosa.reshape":
             first = source.producer.inputs[0]
             if edit.is_movable(first) and edit.is_movable(source):
                 edit.replace_input(graph, node, 0, source := first)
-        # Equal types with two unknown sizes can still be different shapes.
-        if source.type is node.output.type and (
-            not is_reshape or (source.shape or (None,) * 2).count(None) < 2
-        ):
+        if source.type is node.output.type and _keeps_values(node):
             graph.replace(node.output, source)
             edit.erase_unused(graph, [node])
+
+
+def _keeps_values(node: Node) -> bool:
+    """Whether an op whose result has its input's type gives that input back."""
+    if node.name == "tosa.reshape":
+        # Equal types with two unknown sizes can still be different shapes.
+        return (node.output.shape or (None,) * 2).count(None) < 2
+    if node.name == "tosa.clamp":
+        # TFLite writes a quantised ReLU so when the zero point is the least integer.
+        element, attributes = node.output.tensor.element, node.op.attributes
+        bounds = attributes["min_val"].value, attributes["max_val"].value
+        return element.kind == "i" and bounds == (-(2 ** (element.bits - 1)), 2 ** (element.bits - 1) - 1)
+    return True
 
 
 def tidy_constants(graph: Graph) -> None:

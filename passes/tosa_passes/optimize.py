@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tosa_ir.graph import Graph
-from tosa_passes.clean_up import simplify_views, tidy_constants
+from tosa_passes.clean_up import drop_needless_ops, tidy_constants
 from tosa_passes.fold_batch_norm import fold_batch_norm
 from tosa_passes.fold_constants import fold_constants
 from tosa_passes.infer_shapes import infer_shapes
@@ -33,13 +33,13 @@ class Optimize(OptimizeLayout):
         return notes
 
     def _round(self, graph: Graph) -> list[str]:
-        simplify_views(graph)
+        drop_needless_ops(graph)
         # In this order a weight is stored once, by the last step that changes it.
         if not self.exact:
             fold_batch_norm(graph)
         fold_constants(graph, leave_views=True)
         notes = super()._rewrite(graph)
-        simplify_views(graph)
+        drop_needless_ops(graph)
         tidy_constants(graph)
         return notes
 

@@ -89,7 +89,7 @@ def other_unary(g):
     )
     x = g.pick(elements)
     if name == "clamp":
-        clamp(g, x, -100, 90)
+        clamp(g, x, *g.random.choice([(-100, 90), (-128, 127)]))
     else:
         g.op(name, [x, *[g.scalar("i8", g.random.randint(-9, 9)) for _ in range(2 * (name == "negate"))]])
 
