@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import TOSA_OPT, filled, measure, table
+from measure import TOSA_OPT, arm_program, filled, measure, table
 
 
 def rows(translate: Path, folder: Path, repeat: int) -> Iterator[list[object]]:
@@ -34,10 +34,7 @@ def main() -> None:
     parser.add_argument("--arm-env", type=Path, required=True, help="an environment that has tosa-tools")
     parser.add_argument("--repeat", type=int, default=3)
     arguments = parser.parse_args()
-    # The native program: the launcher in the environment's bin would add Python's start-up to Arm's time.
-    translate = next(arguments.arm_env.glob("lib/*/site-packages/tosa_tools/bin/tosa-translate"), None)
-    if translate is None:
-        parser.error(f"tosa-tools is not installed in {arguments.arm_env}")
+    translate = arm_program(arguments.arm_env, "tosa-translate")
     header = [
         "Task",
         "tosa-opt (s)",

@@ -56,6 +56,13 @@ def _cell(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
+def arm_program(environment: Path, name: str) -> Path:
+    """A native program of tosa-tools. Its launcher in `bin` would add Python's start-up to Arm's time."""
+    for program in environment.glob(f"lib/*/site-packages/tosa_tools/bin/{name}"):
+        return program
+    sys.exit(f"tosa-tools is not installed in {environment}")
+
+
 def filled(model: str, path: Path, form: str = "--as-exported") -> Path:
     """One of the shared models with seeded weights, as text or bytecode by the path's extension."""
     fill = [sys.executable, SHARED / "tools/fill_weights.py", SHARED / "models" / f"{model}.mlir"]
