@@ -28,7 +28,7 @@ def iree_times(paths: list[Path], environment: Path) -> list[list[float]]:
 
 def mlir_times(paths: list[Path]) -> list[list[float]]:
     image = np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
-    models = [CompiledFunction(tosa_ir.load(path), "main", [image.shape]) for path in paths]
+    models = [CompiledFunction(tosa_ir.load(path), "main", [image.shape], optimise=True) for path in paths]
     times: list[list[float]] = [[] for _ in models]
     for _ in range(5):
         for model, own in zip(models, times):

@@ -18,9 +18,14 @@ __all__ = ["CompiledFunction"]
 
 
 class CompiledFunction:
-    """One function of a module, for inputs of the given shapes. The module is left as it is."""
+    """One function of a module, for inputs of the given shapes. The module is left as it is.
 
-    def __init__(self, module: Module, function: str, shapes: Sequence[tuple[int, ...]]) -> None:
+    With `optimise` it runs a few times faster, but LLVM can take minutes over a model's one long function.
+    """
+
+    def __init__(
+        self, module: Module, function: str, shapes: Sequence[tuple[int, ...]], *, optimise: bool = False
+    ) -> None:
         ir = ir_of(module)
         package = ir.__name__.removesuffix(".ir")
         try:
@@ -33,7 +38,7 @@ class CompiledFunction:
                 op.clone(ip=ir.InsertionPoint(copy.body))
             self._results = lower(copy.operation, function, shapes)
             try:
-                self._engine = engines.ExecutionEngine(copy, opt_level=1)
+                self._engine = engines.ExecutionEngine(copy, opt_level=int(optimise))
                 self._engine.raw_register_runtime("memrefCopy", ctypes.cast(memrefs.copy, ctypes.c_void_p))
                 self._engine.lookup(ENTRY)
             except RuntimeError as error:

@@ -39,7 +39,7 @@ def command(flags: Namespace, status: Status) -> int:
     inputs = checked_inputs(function, inputs)
     if flags.engine == "llvm":
         status.stage(f"compiling {name_of(function)}")
-        run, outputs = _compiled(module, function, inputs), None
+        run, outputs = _compiled(module, function, inputs, optimise=bool(flags.repeat)), None
         status.stage(f"running {name_of(function)}")
     else:
         run = lambda: interpreter.run(function, inputs)  # noqa: E731
@@ -67,10 +67,14 @@ def _random_run(interpreter: Interpreter, function: Node, seed: int) -> tuple[li
     return trial.inputs, trial.outputs
 
 
-def _compiled(module: Module, function: Node, inputs: list[Array]) -> Callable[[], list[Array]]:
+def _compiled(
+    module: Module, function: Node, inputs: list[Array], optimise: bool
+) -> Callable[[], list[Array]]:
     from tosa_passes.llvm_engine import CompiledFunction
 
-    compiled = CompiledFunction(module, name_of(function), [array.shape for array in inputs])
+    compiled = CompiledFunction(
+        module, name_of(function), [array.shape for array in inputs], optimise=optimise
+    )
     return lambda: compiled.run(inputs)
 
 
