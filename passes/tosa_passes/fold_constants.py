@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tosa_ir import edit
-from tosa_ir.bindings import Operation
+from tosa_ir.bindings import Attribute, Operation
 from tosa_ir.constants import elided_attribute, is_elided
 from tosa_ir.graph import CONSTANT_OPS, Graph, Node, Value
 from tosa_ir.ops import VIEWS
@@ -31,10 +31,10 @@ def fold_constants(graph: Graph, *, leave_views: bool = False) -> None:
     """With `leave_views`, a constant that is only reshaped and transposed is left for a later step."""
     edit.erase_unused(graph, graph.nodes())
     folder, nodes = Folder(graph), graph.nodes()
-    viewed: dict[Value, Value] = {}  # the constant that each value is, or is a view of
+    viewed: dict[Value, Attribute] = {}  # the data of the constant that each value is, or is a view of
     for node in nodes:
         if node.name in CONSTANT_OPS:
-            viewed[node.output] = node.output
+            viewed[node.output] = graph.constant_attribute(node.output)
         elif node.name in VIEWS and node.inputs[0] in viewed:
             viewed[node.output] = viewed[node.inputs[0]]
 
@@ -59,12 +59,12 @@ def fold_constants(graph: Graph, *, leave_views: bool = False) -> None:
                 pending += producer.inputs[::-1]
 
 
-def _as_constant(folder: Folder, node: Node, viewed: Value | None) -> Value | None:
+def _as_constant(folder: Folder, node: Node, viewed: Attribute | None) -> Value | None:
     graph, type = folder.graph, node.output.tensor
     if known := folder.take(node.output):
         return edit.const_array(graph, known.array, type, node, known.resource)
     if viewed is None or type.static_shape is None or not edit.is_movable(node.output):
         return None
-    if not is_elided(graph.constant_attribute(viewed)):
+    if not is_elided(viewed):
         return None
     return edit.const(graph, elided_attribute(type.static_shape, type.mlir.element_type), type, node)

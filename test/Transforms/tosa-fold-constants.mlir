@@ -53,6 +53,20 @@ func.func @depends_on_an_argument(%x: !two) -> !two {
   return %0 : !two
 }
 
+// The first constant is gone by the time that the views behind an unknown size are looked at.
+// CHECK-LABEL: @view_of_a_folded_view
+// CHECK: %[[FOLDED:.*]] = "tosa.const"() <{values = dense<{{\[\[}}1, 3], [2, 4]]>
+// CHECK-NEXT: tosa.add %arg0, %[[FOLDED]]
+// CHECK-NEXT: tosa.transpose %[[FOLDED]]
+func.func @view_of_a_folded_view(%x: tensor<2x2xi32>) -> (tensor<2x2xi32>, tensor<2x2xi32>) {
+  %c = "tosa.const"() <{values = dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>}> : () -> tensor<2x2xi32>
+  %0 = tosa.transpose %c {perms = array<i32: 1, 0>} : (tensor<2x2xi32>) -> tensor<2x2xi32>
+  %1 = tosa.add %x, %0 : (tensor<2x2xi32>, tensor<2x2xi32>) -> tensor<2x2xi32>
+  %2 = tosa.transpose %0 {perms = array<i32: 1, 0>} : (tensor<2x2xi32>) -> tensor<?x2xi32>
+  %3 = tosa.transpose %2 {perms = array<i32: 1, 0>} : (tensor<?x2xi32>) -> tensor<2x2xi32>
+  return %1, %3 : tensor<2x2xi32>, tensor<2x2xi32>
+}
+
 // CHECK: builtin: {
 // CHECK-NEXT: {{dead_[0-9]+}}: "0x040000000200000004000000"
 // CHECK-NEXT: }
