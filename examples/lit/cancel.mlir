@@ -1,4 +1,4 @@
-// RUN: %tosa-opt %s --tosa-optimize --check-numerics | %FileCheck %s
+// RUN: tosa-opt %s --tosa-optimize --check-numerics | FileCheck %s
 
 // CHECK-LABEL: @cancel
 // CHECK-NEXT: %[[Y:.*]] = tosa.tanh %arg0

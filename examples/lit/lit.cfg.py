@@ -15,4 +15,9 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = tempfile.mkdtemp()
-config.substitutions += [("%tosa-opt", f"{python} -m tosa_opt"), ("%FileCheck", f"{python} -m filecheck")]
+config.substitutions += [
+    (r"(?<!\S)tosa-opt(?!\S)", f"{python} -m tosa_opt"),
+    (r"(?<!\S)FileCheck(?!\S)", f"{python} -m filecheck"),
+    # lit leaves these paths unquoted, and they may hold spaces.
+    *[(rf"{path}\b", f"'{path}'") for path in ("%s", "%S", "%t")],
+]
