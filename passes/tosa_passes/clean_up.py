@@ -8,6 +8,7 @@ from __future__ import annotations
 from tosa_ir import edit
 from tosa_ir.constants import is_elided
 from tosa_ir.graph import Block, Graph, Node, Value
+from tosa_ir.types import integer_range
 
 _CONSTANTS = ("tosa.const", "tosa.const_shape")
 _MAY_DO_NOTHING = frozenset({"tosa.cast", "tosa.clamp", "tosa.identity", "tosa.reshape"})
@@ -37,7 +38,7 @@ def _keeps_values(node: Node) -> bool:
         # TFLite writes a quantised ReLU so when the zero point is the least integer.
         element, attributes = node.output.tensor.element, node.op.attributes
         bounds = attributes["min_val"].value, attributes["max_val"].value
-        return element.kind == "i" and bounds == (-(2 ** (element.bits - 1)), 2 ** (element.bits - 1) - 1)
+        return element.kind == "i" and bounds == integer_range(element.bits, unsigned=False)
     return True
 
 

@@ -62,6 +62,11 @@ def parse_element(text: str) -> Element:
     return Element(text, 64, "i") if text == "index" else Element(text, 8, "")
 
 
+def integer_range(bits: int, unsigned: bool) -> tuple[int, int]:
+    """The least and the greatest value."""
+    return (0, 2**bits - 1) if unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+
+
 class TensorType(NamedTuple):
     """A tensor type: `shape` is None when unranked, and holds None for each dynamic dimension."""
 

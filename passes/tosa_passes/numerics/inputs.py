@@ -17,9 +17,9 @@ from tosa_ir import limits
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Node, Value, walk
 from tosa_ir.interpreter import CannotRunError, Interpreter
-from tosa_ir.interpreter.op import element_of, integer_range
+from tosa_ir.interpreter.op import element_of
 from tosa_ir.interpreter.signature import name_of
-from tosa_ir.types import Array, Element, Shape
+from tosa_ir.types import Array, Element, Shape, integer_range
 from tosa_passes.numerics.roles import Role, role_of
 from tosa_passes.numerics.size_hints import hinted_shape
 

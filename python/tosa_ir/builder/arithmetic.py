@@ -11,11 +11,12 @@ import numpy as np
 from tosa_ir.builder.core import call
 from tosa_ir.builder.data import converted
 from tosa_ir.builder.movement import Movement
-from tosa_ir.builder.quantisation import checked_quantisation, integer_range, multiplier_and_shift
+from tosa_ir.builder.quantisation import checked_quantisation, multiplier_and_shift
 from tosa_ir.builder.tensor import DType, Elements, Tensor, TensorLike
 from tosa_ir.constants import storage_type
 from tosa_ir.errors import TosaError
 from tosa_ir.shapes.sizes import agreed
+from tosa_ir.types import integer_range
 
 NanMode: TypeAlias = Literal["propagate", "ignore"]
 Rounding: TypeAlias = Literal["single_round", "double_round", "inexact_round"]
@@ -160,7 +161,7 @@ class Arithmetic(Movement):
         self._require("clamp", x, "fi")
         element, stored = x._elements.element, storage_type(x._elements.mlir)
         floating = element.kind == "f"
-        least, most = (-math.inf, math.inf) if floating else integer_range(element)
+        least, most = (-math.inf, math.inf) if floating else integer_range(element.bits, element.kind != "i")
         kind = self._ir.FloatAttr if floating else self._ir.IntegerAttr
         bounds = least if low is None else low, most if high is None else high
         with self._location():

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tosa_ir.builder.quantisation import integer_range
 from tosa_ir.builder.tensor import DType
 from tosa_ir.constants import compact
 from tosa_ir.errors import TosaError
-from tosa_ir.types import Array, Element, parse_element
+from tosa_ir.types import Array, Element, integer_range, parse_element
 
 _FLOAT_NAMES = {
     "float16": "f16",
@@ -63,7 +62,7 @@ def converted(data: Any, element: Element) -> Array:
         raise TosaError(f"TOSA has no empty tensors, but the shape is {given.shape}")
     values = compact(given)
     if element.kind != "f":
-        least, most = integer_range(element)
+        least, most = integer_range(element.bits, element.kind != "i")
         wide = values if values.dtype.kind in "biu" else values.astype(np.float64)
         whole = wide.dtype.kind != "f" or bool(np.all(np.isfinite(wide) & (wide == np.floor(wide))))
         if not (whole and least <= int(wide.min()) and int(wide.max()) <= most):

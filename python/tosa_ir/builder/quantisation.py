@@ -16,7 +16,7 @@ import numpy as np
 
 from tosa_ir.errors import TosaError
 from tosa_ir.shapes.sizes import Shape, agreed, normal_axis
-from tosa_ir.types import Element
+from tosa_ir.types import Element, integer_range
 
 _MAX_SHIFT, _MIN_SHIFT = 62, 2
 
@@ -33,12 +33,6 @@ class Quantisation(NamedTuple):
         return f"{scale} and zero point {self.zero_point}"
 
 
-def integer_range(element: Element) -> tuple[int, int]:
-    if element.kind == "i":
-        return -(2 ** (element.bits - 1)), 2 ** (element.bits - 1) - 1
-    return 0, 2**element.bits - 1
-
-
 def checked_quantisation(
     element: Element, shape: Shape, scale: float | Sequence[float] | None, zero_point: int, axis: int = 0
 ) -> Quantisation | None:
@@ -51,7 +45,7 @@ def checked_quantisation(
     scales = tuple(np.asarray(scale, float).ravel().tolist())
     if not scales or not all(0 < value < math.inf for value in scales):
         raise TosaError(f"a scale must be positive and finite, but is {scale}")
-    least, most = integer_range(element)
+    least, most = integer_range(element.bits, element.kind != "i")
     if not least <= operator.index(zero_point) <= most:
         raise TosaError(f"a zero point of {zero_point} does not fit {element.name}")
     if np.ndim(scale) == 0:

@@ -33,11 +33,6 @@ def element_of(value: Value) -> Element:
     return parse_element("index" if text.startswith("!tosa.shape") else text)
 
 
-def integer_range(bits: int, unsigned: bool) -> tuple[int, int]:
-    """The least and the greatest value."""
-    return (0, 2**bits - 1) if unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
-
-
 def widened(array: Array) -> Array:
     """Floats of fewer than 32 bits as float32, which holds them exactly; anything else as it is."""
     return array.astype(np.float32) if array.itemsize < 4 and array.dtype.kind not in "iub" else array

@@ -9,8 +9,8 @@ import numpy as np
 
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Node, Value
-from tosa_ir.interpreter.op import CannotRunError, element_of, integer_range
-from tosa_ir.types import Array, Element, Shape
+from tosa_ir.interpreter.op import CannotRunError, element_of
+from tosa_ir.types import Array, Element, Shape, integer_range
 
 
 def name_of(function: Node) -> str:

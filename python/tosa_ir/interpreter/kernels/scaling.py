@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tosa_ir.interpreter.op import integer_range
-from tosa_ir.types import Array
+from tosa_ir.types import Array, integer_range
 
 
 def saturated(value: Array, bits: int, unsigned: bool) -> Array:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from tosa_ir.interpreter.kernels.scaling import apply_scale, saturated
-from tosa_ir.interpreter.op import Kernel, Op, integer_range, reinterpreted, widened
-from tosa_ir.types import Array, Element
+from tosa_ir.interpreter.op import Kernel, Op, reinterpreted, widened
+from tosa_ir.types import Array, Element, integer_range
 
 
 def _cast(op: Op, x: Array) -> Array:
