@@ -22,9 +22,9 @@ def timed(path: Path) -> list[object]:
     # NumPy reads the number of threads when it is imported.
     import tosa_ir
     from tosa_ir.interpreter import Interpreter
+    from tosa_ir.interpreter.inputs import find_inputs
     from tosa_ir.interpreter.probe import Probe
     from tosa_passes.checking.numerics import NumericsError, check_steps
-    from tosa_passes.checking.numerics.inputs import find_inputs
     from tosa_passes.driver.pipeline import run_steps, steps_of
 
     module = tosa_ir.load(path)

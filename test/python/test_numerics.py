@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import tosa_ir
+from tosa_ir.interpreter.comparison import compare
 from tosa_passes import NumericsError, Pass, check_numerics
-from tosa_passes.checking.numerics.comparison import compare
 
 pytestmark = pytest.mark.filterwarnings("error")
 

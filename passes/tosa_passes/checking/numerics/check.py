@@ -14,11 +14,11 @@ from tosa_ir.graph.functions import visibility_of
 from tosa_ir.interpreter.arguments import checked_inputs
 from tosa_ir.interpreter.undefined import grouped
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.blame import blame
-from tosa_passes.checking.numerics.copies import copy_of
+from tosa_passes.checking.numerics.blame.copies import copy_of
+from tosa_passes.checking.numerics.blame.replay import blame
 from tosa_passes.checking.numerics.findings import Changed, NotChecked
 from tosa_passes.checking.numerics.function_check import FunctionCheck
-from tosa_passes.checking.numerics.program import Version
+from tosa_passes.checking.numerics.pairing.program import Version
 from tosa_passes.checking.numerics.report import NumericsReport, Verdict
 from tosa_passes.driver.pipeline import Pipeline, Step, run_steps, steps_of
 from tosa_passes.driver.watching import watched_by

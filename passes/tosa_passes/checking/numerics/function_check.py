@@ -8,20 +8,26 @@ from collections.abc import Iterator
 from tosa_ir.errors import TosaError, position_of
 from tosa_ir.graph import Node
 from tosa_ir.interpreter import CannotRunError
+from tosa_ir.interpreter.inputs import Attempt, Guess, try_inputs
 from tosa_ir.interpreter.op import GatherIndexError
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.comparing import Comparing, Void
-from tosa_passes.checking.numerics.coverage import Coverage, untried_change
-from tosa_passes.checking.numerics.difference import Agreement
-from tosa_passes.checking.numerics.excuses import has_same_bits, is_too_much
 from tosa_passes.checking.numerics.findings import Changed, NotChecked
-from tosa_passes.checking.numerics.inputs import Attempt, Guess, try_inputs
-from tosa_passes.checking.numerics.layers import Survey
-from tosa_passes.checking.numerics.pair import Pair
-from tosa_passes.checking.numerics.program import Program, Version
-from tosa_passes.checking.numerics.running import Point, Undefined, Watch
-from tosa_passes.checking.numerics.trials import LARGE, SMALL, Trial, Trials, scale_past_changed_bounds
-from tosa_passes.checking.numerics.twins import NO_TWINS, find_twins
+from tosa_passes.checking.numerics.judging.coverage import Coverage, untried_change
+from tosa_passes.checking.numerics.judging.difference import Agreement
+from tosa_passes.checking.numerics.judging.excuses import has_same_bits, is_too_much
+from tosa_passes.checking.numerics.judging.judge import Judge, Void
+from tosa_passes.checking.numerics.pairing.layers import Survey
+from tosa_passes.checking.numerics.pairing.program import Program, Version
+from tosa_passes.checking.numerics.pairing.twins import NO_TWINS, find_twins
+from tosa_passes.checking.numerics.running.pair import Pair
+from tosa_passes.checking.numerics.running.run import Point, Undefined, Watch
+from tosa_passes.checking.numerics.running.trials import (
+    LARGE,
+    SMALL,
+    Stimuli,
+    Stimulus,
+    scale_past_changed_bounds,
+)
 
 # A function that computes fewer elements than this has few for a fault to show in, and costs little to run.
 _CHEAP_ELEMENTS = 2**17
@@ -53,7 +59,7 @@ class FunctionCheck:
         if self._path not in self._versions[1].functions:
             raise Changed("the function is gone")
         pair = self._pair = Pair(*(Program(version, self._path) for version in self._versions))
-        self._trials = Trials(pair.before, pair.shapes, pair.narrowed, self._seed)
+        self._trials = Stimuli(pair.before, pair.shapes, pair.narrowed, self._seed)
         self._coverage = Coverage(pair.before), Coverage(pair.after)
         self._guess, survey = self._find_inputs()
         self._twins = NO_TWINS
@@ -71,7 +77,7 @@ class FunctionCheck:
         self.called = {function for function in pair.before.functions if function.blocks[0].last in ran}
         return self._verdict()
 
-    def _first_trial(self, guess: Guess) -> Trial:
+    def _first_trial(self, guess: Guess) -> Stimulus:
         return self._trials.first(guess) if self._given is None else self._trials.given(self._given)
 
     def _find_inputs(self) -> tuple[Guess, Survey]:
@@ -116,15 +122,15 @@ class FunctionCheck:
             return None
         return survey
 
-    def _each_trial(self) -> Iterator[Trial]:
+    def _each_trial(self) -> Iterator[Stimulus]:
         pair, trials, guess = self._pair, self._trials, self._guess
         yield (first := self._first_trial(guess))
         if pair.is_same:
             return
-        if pair.has_narrow_floats:
+        if pair.has_small_floats:
             yield first._replace(name="with each op rounded to its own type", wide=False)
         if trials.reads_state:
-            yield Trial("with other values in the variables", first.inputs, trials.state(guess, 1))
+            yield Stimulus("with other values in the variables", first.inputs, trials.state(guess, 1))
         is_cheap, further = self._elements < _CHEAP_ELEMENTS, 0
         if self._given is None and (pair.before.arguments or trials.reads_state):
             scales = LARGE, SMALL, scale_past_changed_bounds(pair.before, pair.after)
@@ -136,35 +142,33 @@ class FunctionCheck:
                 break
             yield trials.further(guess, count)
 
-    def _compare(self, trial: Trial) -> None:
+    def _compare(self, trial: Stimulus) -> None:
         pair, twins = self._pair, self._twins if trial.has_usual_sizes else NO_TWINS
         seen = [Coverage(pair.before), Coverage(pair.after)]
         watches: dict[Program, list[Watch]] = {pair.before: [seen[0]], pair.after: [seen[1]]}
         if trial.is_ordinary and trial.wide:
             for side, undefined in zip(watches.values(), self._undefined):
                 side.append(undefined)
-        comparing = Comparing(pair, twins, trial, self._seed)
+        judge = Judge(pair, twins, trial, self._seed)
         try:
-            comparing.run(watches)
+            judge.run(watches)
         except Void:
             return
         except Changed:
             is_first = trial.is_ordinary and trial.wide
-            if not is_first and is_too_much(
-                pair, comparing, pair.arithmetic(trial), self._undefined[0].found
-            ):
+            if not is_first and is_too_much(pair, judge, pair.arithmetic(trial), self._undefined[0].found):
                 if trial.scale > _LEAST_LARGE:
                     self._compare(self._trials.scaled(self._guess, math.sqrt(trial.scale)))
                 return
             # A rewrite may count on a rounding, as one does that moves a clamp across a cast.
-            narrow = Comparing(pair, twins, trial._replace(wide=False), self._seed)
-            if trial.wide and pair.has_narrow_floats and has_same_bits(pair, narrow):
+            narrow = Judge(pair, twins, trial._replace(wide=False), self._seed)
+            if trial.wide and pair.has_small_floats and has_same_bits(pair, narrow):
                 return
             raise
-        self._twins = self._twins.without(comparing.let_go)
-        for coverage, part, ran in zip(self._coverage, seen, comparing.ran.values()):
+        self._twins = self._twins.without(judge.let_go)
+        for coverage, part, ran in zip(self._coverage, seen, judge.ran.values()):
             coverage.take_in(part, ran)
-        for point, agreement in comparing.agreed.items():
+        for point, agreement in judge.agreed.items():
             self._agreed.setdefault(point, []).append(agreement)
 
     def _verdict(self) -> str:

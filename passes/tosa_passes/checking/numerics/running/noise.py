@@ -12,8 +12,8 @@ from tosa_ir.constants import compact
 from tosa_ir.graph import Node, Value
 from tosa_ir.interpreter.op import widened
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.arithmetic import Arithmetic, epsilon, is_float, is_narrow
-from tosa_passes.checking.numerics.program import Program, is_plain
+from tosa_passes.checking.numerics.pairing.arithmetic import Arithmetic, epsilon, is_float, is_small_float
+from tosa_passes.checking.numerics.pairing.program import Program, is_plain
 
 # The noise, in units of a type's greatest rounding error. A long sum in f32 is off by several of those.
 _NARROW, _WIDE, _WIDE_SUM = 2, 8, 64
@@ -24,7 +24,7 @@ _BOUNDED = ops.Sigmoid | ops.Tanh | ops.Erf | ops.Sin | ops.Cos
 
 
 def amplitude(element: Element) -> float:
-    return epsilon(element) * (_NARROW if is_narrow(element) else _WIDE)
+    return epsilon(element) * (_NARROW if is_small_float(element) else _WIDE)
 
 
 class Sites(NamedTuple):
@@ -47,7 +47,7 @@ def operand_sites(
                 value for value in (*node.inputs, *node.outputs) if value.is_float and value.element.dtype
             ]
             element = max((arithmetic.precision(value.element) for value in floats), key=epsilon)
-            is_sum = isinstance(node, ops.Convolution | ops.MatMul) and not is_narrow(element)
+            is_sum = isinstance(node, ops.Convolution | ops.MatMul) and not is_small_float(element)
             sites[node] = place, epsilon(element) * _WIDE_SUM if is_sum else amplitude(element)
     return sites
 

@@ -18,7 +18,7 @@ from tosa_ir import ops, permutation
 from tosa_ir.graph import Node, Value
 from tosa_ir.permutation import Permutation
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.program import Program
+from tosa_passes.checking.numerics.pairing.program import Program
 
 _SAMPLE = 256
 _LOWERED_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape")
@@ -62,7 +62,7 @@ def _may_hold_anything(value: Value) -> bool:
     return value.is_float or (value.element.kind in "iu" and value.element.bits <= 16)
 
 
-class Layer(NamedTuple):
+class LayerEnd(NamedTuple):
     """Each step is a reshape and a transpose. They lead from the shape as `written` to that of `last`."""
 
     last: Node
@@ -71,7 +71,7 @@ class Layer(NamedTuple):
     shape: tuple[int, ...]
 
     @staticmethod
-    def of(program: Program, chain: list[Node], shapes: Mapping[Node, tuple[int, ...]]) -> Layer | None:
+    def of(program: Program, chain: list[Node], shapes: Mapping[Node, tuple[int, ...]]) -> LayerEnd | None:
         """`shapes` are those that the ops' results had in a run."""
         first, last = chain[0], chain[-1]
         if not _may_hold_anything(last.output) or math.prod(shapes[first]) != math.prod(shapes[last]):
@@ -85,7 +85,7 @@ class Layer(NamedTuple):
         if isinstance(first, ops.MatMul) and program.is_fixed(first.a):
             written = permutation.apply((0, 2, 1), written)
             steps.insert(0, (written, (0, 2, 1)))
-        return Layer(last, written, steps, shapes[last])
+        return LayerEnd(last, written, steps, shapes[last])
 
     def flat(self, array: Array) -> Array:
         for shape, perms in reversed(self.steps):
@@ -112,10 +112,10 @@ class Survey:
         self.program, self.chains = program, {chain[-1]: chain for chain in chains}
         self._members = {node for chain in chains for node in chain}
         self._shapes: dict[Node, tuple[int, ...]] = {}
-        self.layers: list[tuple[Layer, Array]] = []
+        self.layers: list[tuple[LayerEnd, Array]] = []
 
     def __call__(self, node: Node, operands: list[Array], results: list[Array]) -> None:
         if node in self._members:
             self._shapes[node] = results[0].shape
-            if node in self.chains and (layer := Layer.of(self.program, self.chains[node], self._shapes)):
+            if node in self.chains and (layer := LayerEnd.of(self.program, self.chains[node], self._shapes)):
                 self.layers.append((layer, sample_of(layer.flat(results[0]))))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tosa_ir.interpreter.comparison import Comparison, described_fault
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.arithmetic import epsilon, float_facts, is_float
-from tosa_passes.checking.numerics.comparison import Comparison, described_fault
-from tosa_passes.checking.numerics.layers import sample_of
-from tosa_passes.checking.numerics.noise import amplitude
+from tosa_passes.checking.numerics.pairing.arithmetic import epsilon, float_facts, is_float
+from tosa_passes.checking.numerics.pairing.layers import sample_of
+from tosa_passes.checking.numerics.running.noise import amplitude
 
 # An error may be this many times the greatest that the noise made.
 _MARGIN = 2

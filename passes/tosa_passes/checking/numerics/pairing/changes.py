@@ -12,8 +12,8 @@ from tosa_ir import ops
 from tosa_ir.constants import compact
 from tosa_ir.graph import Node, Value
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.arithmetic import epsilon, is_narrow
-from tosa_passes.checking.numerics.program import Program, attributes_of, is_plain
+from tosa_passes.checking.numerics.pairing.arithmetic import epsilon, is_small_float
+from tosa_passes.checking.numerics.pairing.program import Program, attributes_of, is_plain
 
 
 def untouched_values(before: Program, after: Program) -> tuple[set[Value], bool]:
@@ -68,7 +68,7 @@ def rounded_constants(before: Program, after: Program) -> dict[Value, Element]:
     return {
         value: element
         for value, (uses, element) in (found[0] | found[1]).items()
-        if is_narrow(element) and any(counts[0][use] != counts[1][use] for use in uses)
+        if is_small_float(element) and any(counts[0][use] != counts[1][use] for use in uses)
     }
 
 

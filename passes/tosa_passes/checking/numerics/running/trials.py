@@ -11,11 +11,11 @@ import numpy as np
 
 from tosa_ir import ops
 from tosa_ir.constants import compact
+from tosa_ir.interpreter.inputs import Guess, Inputs, draw
+from tosa_ir.interpreter.inputs.roles import COMPARISONS, Marks, Role, marks_of, role_of
 from tosa_ir.types import Array, Element, Shape, parse_element
-from tosa_passes.checking.numerics.arithmetic import extremes, is_float
-from tosa_passes.checking.numerics.inputs import Guess, Inputs, draw
-from tosa_passes.checking.numerics.program import Program, path_of
-from tosa_passes.checking.numerics.roles import COMPARISONS, Marks, Role, marks_of, role_of
+from tosa_passes.checking.numerics.pairing.arithmetic import extremes, is_float
+from tosa_passes.checking.numerics.pairing.program import Program, path_of
 
 LARGE, SMALL = 2.0**8, 2.0**-8
 # Large values are spread evenly over the powers of two up to their scale, and repeat after this prime.
@@ -23,7 +23,7 @@ _POOL = 65521
 _MAX_SCALE = 2.0**40
 
 
-class Trial(NamedTuple):
+class Stimulus(NamedTuple):
     """The inputs and the starting values of the variables. `name` says which they are, in an error.
 
     With a `scale` other than 1, the layers' outputs are replaced too, by random values of that scale.
@@ -60,7 +60,7 @@ def layer_values(element: Element, size: int, scale: float, seed: int, number: i
     return np.clip(values * spread + (least + greatest) / 2, least, greatest).astype(element.dtype)
 
 
-class Trials:
+class Stimuli:
     """Makes trials whose inputs also fit the `shapes` and `narrowed` types of the later version."""
 
     def __init__(
@@ -78,13 +78,13 @@ class Trials:
                 self._reads[path_of(variable)] = variable, role_of(node.output, program.functions)
         self.reads_state = bool(self._reads)
 
-    def first(self, guess: Guess) -> Trial:
+    def first(self, guess: Guess) -> Stimulus:
         """Masks and marks are left out once the search has had to turn to other ranges."""
         is_default = guess.floats is None and guess.integers is None
         inputs = self._inputs(guess, 0, 1.0, 0.75 if is_default else None)
         return self.given(inputs)._replace(name="")
 
-    def given(self, inputs: list[Array]) -> Trial:
+    def given(self, inputs: list[Array]) -> Stimulus:
         """A variable starts from its initial value, if it has one."""
         state = self.state(Guess(()), 0)
         unset = {
@@ -92,15 +92,15 @@ class Trials:
             for path, (node, _) in self._reads.items()
             if "initial_value" not in node.op.attributes
         }
-        return Trial("", inputs, unset, is_ordinary=True)
+        return Stimulus("", inputs, unset, is_ordinary=True)
 
-    def scaled(self, guess: Guess, scale: float) -> Trial:
+    def scaled(self, guess: Guess, scale: float) -> Stimulus:
         name = "on large values" if scale > 1 else "on small values"
         number = 1 + (scale < 1)
         inputs = self._inputs(guess, number, scale, 0.5 if scale > 1 else 0.0)
-        return Trial(name, inputs, self.state(guess, number), scale)
+        return Stimulus(name, inputs, self.state(guess, number), scale)
 
-    def other_sizes(self, guess: Guess, is_cheap: bool) -> Iterator[Trial]:
+    def other_sizes(self, guess: Guess, is_cheap: bool) -> Iterator[Stimulus]:
         """With 1 for each dynamic size, which may then broadcast; and with one more than before."""
         for kept in range(1 + is_cheap):
             shapes = tuple(
@@ -113,16 +113,16 @@ class Trials:
             if shapes != guess.shapes:
                 inputs = self._inputs(guess._replace(shapes=shapes), 3, 1.0, 0.75)
                 name = f"on inputs of shapes {', '.join(str(list(shape)) for shape in shapes)}"
-                yield Trial(name, inputs, self.state(guess, 3), has_usual_sizes=False)
+                yield Stimulus(name, inputs, self.state(guess, 3), has_usual_sizes=False)
 
-    def further(self, guess: Guess, count: int) -> Trial:
+    def further(self, guess: Guess, count: int) -> Stimulus:
         """More of them without end. They take turns at plain values, marks, ties and large values."""
         number, kind = 3 + count, count % 4
         scale = LARGE if kind == 3 else 1.0
         ones = 0.5 if kind == 1 else None
         inputs = self._inputs(guess, number, scale, ones, with_ties=kind == 2, past_roles=count % 8 == 1)
         name = ("on other inputs", "on other inputs", "on inputs with ties", "on large values")[kind]
-        return Trial(name, inputs, self.state(guess, number), scale)
+        return Stimulus(name, inputs, self.state(guess, number), scale)
 
     def state(self, guess: Guess, number: int) -> dict[str, Array]:
         return {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from tosa_ir.bindings import Operation
 from tosa_ir.errors import Diagnostic, Position, TosaError, position_of
 from tosa_ir.graph import Node
-from tosa_passes.checking.numerics.copies import copy_of
+from tosa_passes.checking.numerics.blame.copies import copy_of
 from tosa_passes.checking.numerics.findings import Changed, NotChecked
 from tosa_passes.checking.numerics.report import NumericsError
 from tosa_passes.driver.pipeline import Step, run_steps

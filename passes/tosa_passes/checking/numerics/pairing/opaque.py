@@ -14,8 +14,8 @@ from tosa_ir.interpreter.arguments import fits
 from tosa_ir.interpreter.dispatch import KERNELS
 from tosa_ir.interpreter.op import Op
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.arithmetic import is_float
-from tosa_passes.checking.numerics.program import Program, attributes_of
+from tosa_passes.checking.numerics.pairing.arithmetic import is_float
+from tosa_passes.checking.numerics.pairing.program import Program, attributes_of
 
 _WITHOUT_KERNELS = ops.Return | ops.Yield | ops.Variable | ops.VariableRead | ops.VariableWrite
 

@@ -9,28 +9,28 @@ import numpy as np
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Node
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.arithmetic import Arithmetic, extremes, is_float
-from tosa_passes.checking.numerics.comparing import Comparing
-from tosa_passes.checking.numerics.pair import Pair
-from tosa_passes.checking.numerics.running import Undefined
+from tosa_passes.checking.numerics.judging.judge import Judge
+from tosa_passes.checking.numerics.pairing.arithmetic import Arithmetic, extremes, is_float
+from tosa_passes.checking.numerics.running.pair import Pair
+from tosa_passes.checking.numerics.running.run import Undefined
 
 # So near the end of a type's range, the order of two ops decides whether they overflow.
 _HEADROOM = 16
 
 
-def is_too_much(pair: Pair, comparing: Comparing, arithmetic: Arithmetic, known: Collection[Node]) -> bool:
+def is_too_much(pair: Pair, judge: Judge, arithmetic: Arithmetic, known: Collection[Node]) -> bool:
     """Whether the original overflows on a trial, or does something undefined besides what is `known`."""
     overflows, undefined = _Overflows(arithmetic), Undefined()
     try:
-        comparing.run_one(pair.before, watches=[overflows, undefined])
+        judge.run_one(pair.before, watches=[overflows, undefined])
     except TosaError:
         return True
     return overflows.found or any(node not in known for node in undefined.found)
 
 
-def has_same_bits(pair: Pair, comparing: Comparing) -> bool:
+def has_same_bits(pair: Pair, judge: Judge) -> bool:
     try:
-        old, new = (comparing.run_one(program) for program in (pair.before, pair.after))
+        old, new = (judge.run_one(program) for program in (pair.before, pair.after))
     except TosaError:
         return False
     return all(

@@ -10,8 +10,8 @@ import numpy as np
 
 from tosa_ir.graph import Node
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.layers import Layer, Survey
-from tosa_passes.checking.numerics.program import Program, is_plain, read_by
+from tosa_passes.checking.numerics.pairing.layers import LayerEnd, Survey
+from tosa_passes.checking.numerics.pairing.program import Program, is_plain, read_by
 
 # Twins are nearer to each other than this share of their spread, and of the distance to any rival.
 _NEAR = 0.5
@@ -25,8 +25,8 @@ class Twins(NamedTuple):
     Those that are `beside_others` read the same data as a layer with no twin, which may be a copy of them.
     """
 
-    before: dict[int, Layer]
-    after: dict[int, Layer]
+    before: dict[int, LayerEnd]
+    after: dict[int, LayerEnd]
     beside_others: Collection[int] = ()
 
     def without(self, numbers: Collection[object]) -> Twins:
@@ -53,8 +53,8 @@ def find_twins(before: Survey, after: Survey) -> Twins:
     )
 
 
-def _paired(before: Survey, after: Survey) -> list[tuple[Layer, Layer]]:
-    groups: dict[tuple[int, bool], tuple[list[tuple[Layer, Array]], list[tuple[Layer, Array]]]] = {}
+def _paired(before: Survey, after: Survey) -> list[tuple[LayerEnd, LayerEnd]]:
+    groups: dict[tuple[int, bool], tuple[list[tuple[LayerEnd, Array]], list[tuple[LayerEnd, Array]]]] = {}
     for side, survey in enumerate((before, after)):
         for layer, sample in survey.layers:
             if np.isfinite(sample).all():

@@ -16,18 +16,18 @@ import numpy as np
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Node, Value
 from tosa_ir.interpreter import CannotRunError
+from tosa_ir.interpreter.comparison import Comparison
 from tosa_ir.types import Array, reinterpreted
-from tosa_passes.checking.numerics.arithmetic import F32, is_float
-from tosa_passes.checking.numerics.comparison import Comparison
-from tosa_passes.checking.numerics.difference import Agreement, Difference
+from tosa_passes.checking.numerics.blame.locating import Sketches, first_parting
 from tosa_passes.checking.numerics.findings import Changed, NotChecked
-from tosa_passes.checking.numerics.locating import Sketches, first_parting
-from tosa_passes.checking.numerics.noise import Noise
-from tosa_passes.checking.numerics.pair import Pair
-from tosa_passes.checking.numerics.program import Program
-from tosa_passes.checking.numerics.running import Cuts, Point, Watch
-from tosa_passes.checking.numerics.trials import Trial, layer_values
-from tosa_passes.checking.numerics.twins import Twins, supports
+from tosa_passes.checking.numerics.judging.difference import Agreement, Difference
+from tosa_passes.checking.numerics.pairing.arithmetic import F32, is_float
+from tosa_passes.checking.numerics.pairing.program import Program
+from tosa_passes.checking.numerics.pairing.twins import Twins, supports
+from tosa_passes.checking.numerics.running.noise import Noise
+from tosa_passes.checking.numerics.running.pair import Pair
+from tosa_passes.checking.numerics.running.run import Cuts, Point, Watch
+from tosa_passes.checking.numerics.running.trials import Stimulus, layer_values
 
 # A layer that differs may hold a scale or a shift that the next makes up for. So it is let go, and the layers
 # after it are compared again. What differs in this round is a fault. So, earlier, is a result that differs by
@@ -50,10 +50,10 @@ def _has_moved(earlier: Array, later: Array | None) -> bool:
     return later is not None and earlier.tobytes() != later.tobytes()
 
 
-class Comparing:
+class Judge:
     """`agreed` says how well each point agreed, and `let_go` which layers differed to no effect."""
 
-    def __init__(self, pair: Pair, twins: Twins, trial: Trial, seed: int) -> None:
+    def __init__(self, pair: Pair, twins: Twins, trial: Stimulus, seed: int) -> None:
         self._pair, self._trial, self._seed = pair, trial, seed
         self._replaces = trial.scale != 1 and bool(twins.before)
         self._twins = twins.without(twins.beside_others) if self._replaces else twins

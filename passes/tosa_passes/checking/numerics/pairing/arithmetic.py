@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tosa_ir.types import Array, Element, integer_range, parse_element
-from tosa_passes.checking.numerics.signature import Signature
+from tosa_passes.checking.numerics.pairing.signature import Signature
 
 F32 = parse_element("f32")
 # TOSA 1.0 has neither wide type, so a pipeline may do away with it.
@@ -20,7 +20,7 @@ def is_float(array: Array) -> bool:
     return array.dtype.kind not in "iub"
 
 
-def is_narrow(element: Element) -> bool:
+def is_small_float(element: Element) -> bool:
     return element.kind == "f" and element.bits < 32 and element.dtype is not None
 
 
@@ -69,7 +69,7 @@ class Arithmetic(NamedTuple):
     def precision(self, element: Element) -> Element:
         """The type by whose rounding and range a value is judged."""
         element = self.narrowed.get(element, element)
-        return F32 if self.wide and is_narrow(element) else element
+        return F32 if self.wide and is_small_float(element) else element
 
     def with_sentinels(self, data: Array, element: Element) -> Array:
         """A constant in which the extremes of a type that was narrowed are those of the narrow type."""

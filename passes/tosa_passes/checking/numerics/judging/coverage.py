@@ -10,11 +10,11 @@ from tosa_ir import ops
 from tosa_ir.constants import compact
 from tosa_ir.errors import position_of
 from tosa_ir.graph import Block, Node, Value
+from tosa_ir.interpreter.inputs.roles import COMPARISONS
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.changes import checksum
 from tosa_passes.checking.numerics.findings import NotChecked
-from tosa_passes.checking.numerics.program import Program, attributes_of, is_plain
-from tosa_passes.checking.numerics.roles import COMPARISONS
+from tosa_passes.checking.numerics.pairing.changes import checksum
+from tosa_passes.checking.numerics.pairing.program import Program, attributes_of, is_plain
 
 _LARGEST = float(np.finfo(np.float32).max)
 

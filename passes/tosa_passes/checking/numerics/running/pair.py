@@ -9,15 +9,20 @@ import numpy as np
 
 from tosa_ir.graph import Value
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.arithmetic import Arithmetic, is_float, is_narrow, narrowed_types
-from tosa_passes.checking.numerics.changes import rounded_constants, untouched_values
 from tosa_passes.checking.numerics.findings import NotChecked
-from tosa_passes.checking.numerics.noise import Noise, Sites, constant_sites, operand_sites
-from tosa_passes.checking.numerics.opaque import opaque_ops
-from tosa_passes.checking.numerics.program import Program
-from tosa_passes.checking.numerics.running import NO_CUTS, Cuts, Point, Run, Watch
-from tosa_passes.checking.numerics.signature import reordered
-from tosa_passes.checking.numerics.trials import Trial
+from tosa_passes.checking.numerics.pairing.arithmetic import (
+    Arithmetic,
+    is_float,
+    is_small_float,
+    narrowed_types,
+)
+from tosa_passes.checking.numerics.pairing.changes import rounded_constants, untouched_values
+from tosa_passes.checking.numerics.pairing.opaque import opaque_ops
+from tosa_passes.checking.numerics.pairing.program import Program
+from tosa_passes.checking.numerics.pairing.signature import reordered
+from tosa_passes.checking.numerics.running.noise import Noise, Sites, constant_sites, operand_sites
+from tosa_passes.checking.numerics.running.run import NO_CUTS, Cuts, Point, Run, Watch
+from tosa_passes.checking.numerics.running.trials import Stimulus
 
 
 class Pair:
@@ -27,7 +32,7 @@ class Pair:
         self.before, self.after = before, after
         self.shapes = before.signature.fitting(after.signature)
         self.narrowed = narrowed_types(before.signature, after.signature, before.elements, after.elements)
-        self.has_narrow_floats = any(map(is_narrow, before.elements | after.elements))
+        self.has_small_floats = any(map(is_small_float, before.elements | after.elements))
         self.untouched, self.is_same = untouched_values(before, after)
         old, new = opaque_ops(before), opaque_ops(after)
         # One that only the later version has gets no stand-in: it does what known ops did before.
@@ -41,13 +46,13 @@ class Pair:
         self.sources |= {f"variable '{path}'": value for path, value in old_writes.items()}
         self._sites: dict[tuple[Program, bool], Sites] = {}
 
-    def arithmetic(self, trial: Trial) -> Arithmetic:
+    def arithmetic(self, trial: Stimulus) -> Arithmetic:
         return Arithmetic(trial.wide, self.narrowed)
 
     def probe(
         self,
         program: Program,
-        trial: Trial,
+        trial: Stimulus,
         cuts: Cuts = NO_CUTS,
         noise: Noise | None = None,
         watches: Sequence[Watch] = (),
@@ -57,7 +62,7 @@ class Pair:
     def run(
         self,
         program: Program,
-        trial: Trial,
+        trial: Stimulus,
         cuts: Cuts = NO_CUTS,
         noise: Noise | None = None,
         watches: Sequence[Watch] = (),
@@ -79,7 +84,7 @@ class Pair:
                 probe.seen[f"variable '{path}'"] = value
         return probe.seen
 
-    def noise_sites(self, program: Program, trial: Trial) -> Sites:
+    def noise_sites(self, program: Program, trial: Stimulus) -> Sites:
         """The later version gets noise only for constants, and only where they are all that is rounded.
 
         Otherwise a pass that computes in too narrow a type would loosen its own check.
@@ -95,7 +100,7 @@ class Pair:
 
     @functools.cached_property
     def _rounded(self) -> dict[Value, Element]:
-        return rounded_constants(self.before, self.after) if self.has_narrow_floats else {}
+        return rounded_constants(self.before, self.after) if self.has_small_floats else {}
 
 
 def _passed_as(array: Array, argument: Value, number: int) -> Array:

@@ -13,7 +13,7 @@ from tosa_ir.graph.functions import name_of
 from tosa_ir.interpreter import CannotRunError, Interpreter, evaluate_node
 from tosa_ir.interpreter.dispatch import KERNELS
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.signature import Signature
+from tosa_passes.checking.numerics.pairing.signature import Signature
 
 # Random inputs can make a loop endless.
 MAX_ENTRIES = 20_000

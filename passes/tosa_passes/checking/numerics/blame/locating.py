@@ -10,8 +10,8 @@ import numpy as np
 from tosa_ir import ops
 from tosa_ir.graph import Node, Value
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.layers import sample_of
-from tosa_passes.checking.numerics.program import Program, read_by
+from tosa_passes.checking.numerics.pairing.layers import sample_of
+from tosa_passes.checking.numerics.pairing.program import Program, read_by
 
 
 class _Sketch(NamedTuple):

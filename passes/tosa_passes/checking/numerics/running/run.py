@@ -13,11 +13,11 @@ from tosa_ir.interpreter import evaluate_node
 from tosa_ir.interpreter.probe import Probe
 from tosa_ir.interpreter.undefined import undefined_in
 from tosa_ir.types import Array, parse_element
-from tosa_passes.checking.numerics.arithmetic import Arithmetic, is_narrow
-from tosa_passes.checking.numerics.layers import Layer
-from tosa_passes.checking.numerics.noise import Noise
-from tosa_passes.checking.numerics.opaque import has_effect, mixture, stand_in
-from tosa_passes.checking.numerics.program import Program, is_plain, path_of
+from tosa_passes.checking.numerics.pairing.arithmetic import Arithmetic, is_small_float
+from tosa_passes.checking.numerics.pairing.layers import LayerEnd
+from tosa_passes.checking.numerics.pairing.opaque import has_effect, mixture, stand_in
+from tosa_passes.checking.numerics.pairing.program import Program, is_plain, path_of
+from tosa_passes.checking.numerics.running.noise import Noise
 
 # A place at which the versions are compared: the number of a pair of layers, or the name of a result.
 Point: TypeAlias = int | str
@@ -33,7 +33,7 @@ class Cuts(NamedTuple):
     first, and kept. Ops that neither they nor the results need do not run.
     """
 
-    layers: Mapping[int, Layer]
+    layers: Mapping[int, LayerEnd]
     wanted: Collection[int]
     held: Callable[[int], Array] | None
 
@@ -85,7 +85,7 @@ class Run(Probe):
     def _held(self, node: Node) -> Array:
         number, element = self._numbers[node], node.output.element
         assert self._cuts.held is not None
-        dtype = np.float32 if self._arithmetic.wide and is_narrow(element) else element.dtype
+        dtype = np.float32 if self._arithmetic.wide and is_small_float(element) else element.dtype
         return self._cuts.layers[number].shaped(self._cuts.held(number).astype(dtype, copy=False))
 
     def initial_value(self, variable: Node) -> Array | None:

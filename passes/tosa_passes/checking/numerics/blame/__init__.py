@@ -1,0 +1,1 @@
+"""Which pass, rewrite and op a mismatch comes from."""

@@ -1,0 +1,1 @@
+"""Whether what two versions computed is the same, but for rounding."""

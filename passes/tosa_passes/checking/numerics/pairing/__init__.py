@@ -1,0 +1,1 @@
+"""What two versions of a function have in common, and what a pipeline changed."""
