@@ -4,16 +4,8 @@
 
 // An op on each channel of a concat runs on its pieces, and so is the copy that the concat would be.
 
-// CHECK-LABEL: @dense_block_int8(
-// CHECK-NEXT: tosa.depthwise_conv2d {{.*}} -> tensor<1x1x2x4xi32>
-// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x2x4xi8>
-// CHECK-NEXT: tosa.depthwise_conv2d {{.*}} -> tensor<1x1x2x4xi32>
-// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x2x4xi8>
-// CHECK-NEXT: tosa.depthwise_conv2d {{.*}} -> tensor<1x1x2x4xi32>
-// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x2x4xi8>
-// CHECK-NEXT: tosa.concat {{.*}} -> tensor<1x1x2x12xi8>
-// CHECK-NEXT: return
-func.func @dense_block_int8(%arg0: tensor<1x2x2x2xi8>, %arg1: tensor<1x2x2x2xi8>, %arg2: tensor<1x2x2x2xi8>) -> tensor<1x1x2x12xi8> {
+// CHECK-LABEL: @channel_multiplier(
+func.func @channel_multiplier(%arg0: tensor<1x2x2x2xi8>, %arg1: tensor<1x2x2x2xi8>, %arg2: tensor<1x2x2x2xi8>) -> tensor<1x1x2x12xi8> {
   %0 = tosa.concat %arg0, %arg1 {axis = 3 : i32} : (tensor<1x2x2x2xi8>, tensor<1x2x2x2xi8>) -> tensor<1x2x2x4xi8>
   %1 = tosa.concat %0, %arg2 {axis = 3 : i32} : (tensor<1x2x2x4xi8>, tensor<1x2x2x2xi8>) -> tensor<1x2x2x6xi8>
   %2 = "tosa.const"() <{values = dense<[[[[82, 114], [-65, -49], [94, -20], [-59, 83], [-63, -24], [36, 12]]], [[[-107, -121], [93, 64], [86, 9], [81, -44], [-13, 73], [-97, -51]]]]> : tensor<2x1x6x2xi8>}> : () -> tensor<2x1x6x2xi8>
@@ -25,6 +17,7 @@ func.func @dense_block_int8(%arg0: tensor<1x2x2x2xi8>, %arg1: tensor<1x2x2x2xi8>
   %8 = "tosa.const"() <{values = dense<39> : tensor<12xi8>}> : () -> tensor<12xi8>
   %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
   %10 = "tosa.const"() <{values = dense<-92> : tensor<1xi8>}> : () -> tensor<1xi8>
+  // expected-remark @below {{Vela misplaces the result of a channel multiplier in a concat}}
   %11 = tosa.rescale %6, %7, %8, %9, %10 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x2x12xi32>, tensor<12xi32>, tensor<12xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x2x12xi8>
   return %11 : tensor<1x1x2x12xi8>
 }

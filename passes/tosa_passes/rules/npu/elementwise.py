@@ -103,7 +103,9 @@ def depthwise_before_concat(end: Node, rw: Rewriter) -> Outcome:
         return None
     if len(pieces) > _MAX_PIECES:
         return rw.skip("there are too many pieces")
-    starts = np.cumsum([0, *(piece.sizes[3] for piece in pieces)]) * (len(layer.weight) // x.sizes[3])
+    if len(layer.weight) != x.sizes[3]:
+        return rw.skip("Vela misplaces the result of a channel multiplier in a concat")
+    starts = np.cumsum([0, *(piece.sizes[3] for piece in pieces)])
     results = [layer.outputs(slice(*starts[i : i + 2])).on(rw, piece) for i, piece in enumerate(pieces)]
     return joined(rw, results, 3)
 
@@ -127,7 +129,7 @@ def _dense_block(b: Example) -> Tensor:
     x = b.concat([b.concat([first, second], 3), third], 3)
     if dtype == "i8" and b.pick(True, False):
         return examples.total(b, x, b.random((1, 1, 1, sum(depths)), "i8"))
-    return examples.layer(b, x, (2, 1, sum(depths), b.pick(1, 2)), b.depthwise_conv2d)
+    return examples.layer(b, x, (2, 1, sum(depths), 1), b.depthwise_conv2d)
 
 
 @rule(ops.Add, ops.Sub, ops.Mul, exact=True)

@@ -48,10 +48,12 @@ class Layer:
 
     @classmethod
     def unscaled(cls, weight: Array, source: str, dtype: str, **fields: Any) -> Self:
-        """The layer that gives the sums as they are, for an input of the type `source`."""
-        # The 48-bit sums of 16-bit numbers take only a 16-bit multiplier.
-        one = np.array(1 << 30, np.int32) if source == "i8" else np.array(1 << 14, np.int16)
-        multiplier, shift = np.full(len(weight), one), np.full(len(weight), int(one).bit_length() - 1)
+        """The layer that gives the sums as they are, for weights of 0 and 1 and an input of type `source`."""
+        multiplier, shift = np.full(len(weight), 1 << 30, np.int32), np.full(len(weight), 30)
+        if source != "i8":
+            # 48-bit sums take only a 16-bit multiplier. After a factor of one, Vela would fuse the next
+            # RESCALE too and cut its multiplier to 15 bits. So the sums are doubled, and halved again.
+            weight, multiplier, shift = 2 * weight, (multiplier >> 16).astype(np.int16), shift - 15
         return cls(weight, np.zeros(len(weight), np.int64), multiplier, shift, dtype, **fields)
 
     @property
