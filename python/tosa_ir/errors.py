@@ -38,6 +38,15 @@ def located(where: Any) -> Position | None:
     return where if where is None or isinstance(where, Position) else position_of(where)
 
 
+def raised_at(error: BaseException, path: str) -> Position:
+    """The innermost line of a Python file that an exception came through."""
+    line, frame = getattr(error, "lineno", None) or 0, error.__traceback__
+    while frame:
+        line = frame.tb_lineno if frame.tb_frame.f_code.co_filename == path else line
+        frame = frame.tb_next
+    return Position(path, line, 1)
+
+
 class Diagnostic(NamedTuple):
     severity: str
     position: Position | None

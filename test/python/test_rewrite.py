@@ -104,6 +104,51 @@ def test_an_op_of_two_results_is_replaced_by_a_list():
     ]
 
 
+FOREIGN = """
+func.func @main(%x: tensor<3xf32>, %c: tensor<i1>) -> tensor<3xf32> {
+  %0 = math.exp %x : tensor<3xf32>
+  %1 = tosa.custom %0 {domain_name = "acme", operator_name = "wave", implementation_attrs = ""}
+    : (tensor<3xf32>) -> tensor<3xf32>
+  %2 = tosa.custom %1 {domain_name = "other", operator_name = "wave", implementation_attrs = ""}
+    : (tensor<3xf32>) -> tensor<3xf32>
+  %3 = tosa.abs %2 : (tensor<3xf32>) -> tensor<3xf32>
+  %4 = tosa.cond_if %c : tensor<i1> -> tensor<3xf32> {
+    tosa.yield %3 : tensor<3xf32>
+  } else {
+    tosa.yield %2 : tensor<3xf32>
+  }
+  return %4 : tensor<3xf32>
+}"""
+
+
+@pytest.mark.parametrize(
+    ("kinds", "reads", "left"),
+    [
+        (["math.exp"], (), "sin custom custom abs cond_if"),
+        (["acme.wave"], (), "exp sin custom abs cond_if"),
+        (["wave", ops.Abs], (), "exp sin sin sin cond_if"),
+        (["tosa.custom"], ops.Custom, "exp custom sin abs cond_if"),
+        (["math.log", "acme.other"], (), "exp custom custom abs cond_if"),
+    ],
+)
+def test_a_rule_asks_for_ops_by_name_and_by_what_they_read(kinds, reads, left):
+    module = tosa_ir.load(FOREIGN.encode())
+    apply(module, rule(*kinds, reads=reads)(lambda op, rw: [rw.sin(op.inputs[0])]))
+    body = module.body.operations[0].regions[0].blocks[0]
+    assert [op.operation.name.split(".")[1] for op in body][:-1] == left.split()
+
+
+def test_a_replaced_op_goes_with_its_regions_and_with_what_only_they_read():
+    text = apply(tosa_ir.load(FOREIGN.encode()), rule(ops.CondIf)(lambda op, rw: op.blocks[1].last.inputs[0]))
+    assert "cond_if" not in text and "tosa.abs" not in text and text.count("tosa.custom") == 2
+
+
+@pytest.mark.parametrize(("kinds", "complaint"), [([], "takes classes"), (["mul"], "write ops.Mul")])
+def test_a_rule_for_no_op_is_refused(kinds, complaint):
+    with pytest.raises(TypeError, match=complaint):
+        rule(*kinds)
+
+
 def test_exact_and_skip_turn_rules_off():
     @rule(ops.Abs)
     def loose(op, rw):

@@ -8,12 +8,11 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, TypeAlias
 
 from tosa_ir.bindings import Context, Module, Operation, verify
-from tosa_ir.errors import TosaError
+from tosa_ir.errors import TosaError, raised_at
 from tosa_ir.graph.functions import remembering_symbols
 from tosa_passes.driver import upstream
 from tosa_passes.driver.base import Pass, PassError, run_in_context
 from tosa_passes.driver.pipeline_text import Entry, split_pipeline
-from tosa_passes.driver.plugins import raised_at
 from tosa_passes.driver.registry import PassTable
 from tosa_passes.driver.spelling import suggestion
 from tosa_passes.driver.upstream import UpstreamPass

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from tosa_ir.errors import Position, TosaError
+from tosa_ir.errors import TosaError, raised_at
 from tosa_passes.driver.base import Pass
 
 if TYPE_CHECKING:
@@ -64,12 +64,3 @@ def imported(path: str) -> ModuleType:
 
 def _is_pass(found: object) -> bool:
     return isinstance(found, type) and issubclass(found, Pass) and hasattr(found, "name")
-
-
-def raised_at(error: BaseException, path: str) -> Position:
-    """The innermost line of a Python file that an exception came through."""
-    line, frame = getattr(error, "lineno", None) or 0, error.__traceback__
-    while frame:
-        line = frame.tb_lineno if frame.tb_frame.f_code.co_filename == path else line
-        frame = frame.tb_next
-    return Position(path, line, 1)

@@ -11,12 +11,11 @@ import numpy as np
 from tosa_ir import ops, profiles
 from tosa_ir.bindings import MlirValue, Operation
 from tosa_ir.builder.tensor import Constant, Tensor
-from tosa_ir.errors import TosaError
-from tosa_ir.graph import Graph, Node, Value, edit
+from tosa_ir.errors import TosaError, raised_at
+from tosa_ir.graph import Graph, Node, Value, edit, walk
 from tosa_ir.shapes.sizes import compatible
 from tosa_ir.target_env import target_of
 from tosa_ir.types import Array, tensor_type
-from tosa_passes.driver.plugins import raised_at
 from tosa_passes.driver.watching import watcher
 from tosa_passes.rewrite.rewriter import Draft, Rewriter, Skip
 from tosa_passes.rewrite.rule import Outcome, Rule
@@ -68,7 +67,9 @@ class Attempts:
         rewriter = self._rewriter
         draft = rewriter._drafted
         olds = draft.anchor.outputs
-        given: Any = [outcome] if len(olds) == 1 else outcome
+        # A call that may have several results, such as `custom`, gives a list even of one.
+        is_list = isinstance(outcome, list | tuple) and any(isinstance(x, Tensor | Value) for x in outcome)
+        given: Any = [outcome] if len(olds) == 1 and not is_list else outcome
         if not isinstance(given, list | tuple) or len(given) != len(olds):
             raise TypeError(f"it must return a list of {len(olds)} replacements")
         news = []
@@ -158,7 +159,13 @@ def _commit(graph: Graph, draft: Draft, results: list[MlirValue]) -> Change:
     for old, result in zip(anchor.outputs, results):
         affected += old.users
         graph.replace(old, values[result])
-    erased = edit.erase_unused(graph, loose)
+    erased = []
+    if not anchor.is_pure and not any(values[new] is old for old, new in zip(anchor.outputs, results)):
+        # We cannot know what else such an op does, but the rule has said what takes its place.
+        erased = walk(anchor)
+        loose += [value.producer for node in erased for value in node.inputs if value.producer]
+        graph.erase(anchor)
+    erased += edit.erase_unused(graph, loose)
     sources = [*erased, *[value.producer for node in draft.copied for value in node.inputs]]
     for constant, array in arrays.items():
         graph.storage.defer(constant, array, _resource_for(constant, sources))

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias, TypeVar, overload
 
 from tosa_ir.bindings import MlirValue
 from tosa_ir.builder.tensor import TensorLike
-from tosa_ir.ops import Node
+from tosa_ir.ops import Custom, Node
+from tosa_ir.ops.emit import SPECS
 from tosa_passes.rewrite.example import Example
 from tosa_passes.rewrite.rewriter import Rewriter, Skip
 
@@ -18,17 +19,24 @@ Outcome: TypeAlias = TensorLike | MlirValue | Skip | None
 Maker: TypeAlias = Callable[[Example], TensorLike | Sequence[TensorLike]]
 N = TypeVar("N", bound=Node)
 M = TypeVar("M", bound=Maker)
+Kinds: TypeAlias = type[Node] | tuple[type[Node], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A function that rewrites one op. `exact` says that it changes no float's bits."""
+    """A function that rewrites one op. The arguments of `rule` explain the fields."""
 
     function: Callable[[Any, Rewriter], Outcome]
     kinds: tuple[type[Node], ...]
     exact: bool
     name: str
     examples: list[Maker] = field(default_factory=list, repr=False)
+    op_names: frozenset[str] = frozenset()
+    reads: tuple[type[Node], ...] = ()
+
+    def is_for(self, node: Node) -> bool:
+        """Whether the op is of one of its kinds, or has one of its names."""
+        return isinstance(node, self.kinds) or not self.op_names.isdisjoint(names_of(node))
 
     @property
     def summary(self) -> str:
@@ -40,14 +48,38 @@ class Rule:
         return maker
 
 
-@overload
-def rule(kind: type[N], /, *, exact: bool = False) -> Callable[[Callable[[N, Rewriter], Outcome]], Rule]: ...
+def names_of(node: Node) -> tuple[str, ...]:
+    """The names by which a rule can ask for an op."""
+    if isinstance(node, Custom):
+        return node.name, node.operator_name, f"{node.domain_name}.{node.operator_name}"
+    return (node.name,)
+
+
 @overload
 def rule(
-    first: type[Node], second: type[Node], /, *others: type[Node], exact: bool = False
+    kind: type[N], /, *, exact: bool = False, reads: Kinds = ()
+) -> Callable[[Callable[[N, Rewriter], Outcome]], Rule]: ...
+@overload
+def rule(
+    first: type[Node] | str, /, *others: type[Node] | str, exact: bool = False, reads: Kinds = ()
 ) -> Callable[[Callable[[Any, Rewriter], Outcome]], Rule]: ...
-def rule(*kinds: type[Node], exact: bool = False) -> Callable[[Callable[[Any, Rewriter], Outcome]], Rule]:
-    """Makes a rule of a function, to be called on each op of these classes from `tosa_ir.ops`."""
-    if not kinds or not all(isinstance(kind, type) and issubclass(kind, Node) for kind in kinds):
-        raise TypeError("rule takes one or more classes from tosa_ir.ops, as in @rule(ops.Mul)")
-    return lambda function: Rule(function, kinds, exact, function.__name__.replace("_", "-"))
+def rule(
+    *kinds: type[Node] | str, exact: bool = False, reads: Kinds = ()
+) -> Callable[[Callable[[Any, Rewriter], Outcome]], Rule]:
+    """Makes a rule of a function, to be called on each op of these kinds.
+
+    A kind is a class from `tosa_ir.ops`, the name of an op of any dialect, or that of a custom op, as
+    "operator" or "domain.operator". `exact` says that the rule changes no float's bits. With `reads`, it is
+    called only if an op of one of those classes makes one of the operands, which saves time.
+    """
+    names = frozenset(kind for kind in kinds if isinstance(kind, str))
+    classes = tuple(kind for kind in kinds if not isinstance(kind, str))
+    read = reads if isinstance(reads, tuple) else (reads,)
+    if not kinds or not all(isinstance(kind, type) and issubclass(kind, Node) for kind in classes + read):
+        raise TypeError('rule takes classes from tosa_ir.ops or names, as in @rule(ops.Mul, "math.exp")')
+    for name in names:
+        if meant := SPECS.get(f"tosa.{name}"):
+            raise TypeError(f'write ops.{meant.__name__} for TOSA\'s op, or "DOMAIN.{name}" for a custom one')
+    return lambda function: Rule(
+        function, classes, exact, function.__name__.replace("_", "-"), op_names=names, reads=read
+    )

@@ -15,7 +15,7 @@ from tosa_ir.graph import Graph, Node, edit
 from tosa_passes.driver.watching import watcher
 from tosa_passes.rewrite.attempt import Attempts, Change
 from tosa_passes.rewrite.rewriter import Skip
-from tosa_passes.rewrite.rule import Rule
+from tosa_passes.rewrite.rule import Rule, names_of
 
 # How many rewrites may follow from one op of the input, each on what the one before made.
 MAX_GENERATIONS = 200
@@ -48,7 +48,7 @@ class _Worklist:
         self.fired = Counter[str]()
         self._graph, self._rules, self._exact, self._where = graph, rules, exact, where
         self._attempts, self._watcher = Attempts(graph), watcher()
-        self._by_kind: dict[type[Node], list[Rule]] = {}
+        self._by_kind: dict[tuple[str, ...], list[Rule]] = {}
         self._history: dict[Node, tuple[str, ...]] = {}  # the rules whose rewrites led to each op
 
     def sweep(self) -> bool:
@@ -65,10 +65,12 @@ class _Worklist:
         return changed
 
     def _visit(self, node: Node) -> Change | None:
-        rules = self._by_kind.get(type(node))
+        rules = self._by_kind.get(names := names_of(node))
         if rules is None:
-            rules = self._by_kind[type(node)] = [rule for rule in self._rules if isinstance(node, rule.kinds)]
+            rules = self._by_kind[names] = [rule for rule in self._rules if rule.is_for(node)]
         for rule in rules:
+            if rule.reads and not any(isinstance(value.producer, rule.reads) for value in node.inputs):
+                continue
             if self._where and not self._where(rule, node):
                 continue
             if self._exact and not rule.exact and any(value.is_float for value in node.inputs + node.outputs):

@@ -8,7 +8,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import FLOATS, before_reshapes, other_operand, uniform, with_constant
+from tosa_passes.rewrite.matching import FLOATS, before_reshapes, other_operand, uniform, with_constant
 from tosa_passes.rules.scales.affine import affine_of
 
 

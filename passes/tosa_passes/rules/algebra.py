@@ -12,7 +12,7 @@ from tosa_ir.constants import compact
 from tosa_ir.ops import Value
 from tosa_ir.types import Element, integer_range
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rules.matching import ANY_TYPE, FLOATS, NUMBERS, is_not_broadcast, uniform, with_constant
+from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, NUMBERS, is_not_broadcast, uniform, with_constant
 
 # The bits of a float's significand, and its largest exponent.
 _PRECISION = {"f8E4M3FN": (4, 8), "f8E5M2": (3, 15), "f16": (11, 15), "bf16": (8, 127), "f32": (24, 127)}

@@ -9,7 +9,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rules.matching import FLOATS, is_not_broadcast, uniform, with_constant
+from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast, uniform, with_constant
 
 
 class _Bounds(NamedTuple):

@@ -11,7 +11,8 @@ from tosa_ir.builder import Tensor
 from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import FLOATS
+from tosa_passes.rewrite.building import Data, part
+from tosa_passes.rewrite.matching import FLOATS
 
 # From an op and an axis of its result, to that axis in each operand that has it; None to stop at the op.
 Follow: TypeAlias = Callable[[Node, int], dict[int, int] | None]
@@ -54,23 +55,18 @@ class Cone(NamedTuple):
         ]
         return [value for value, _ in dict.fromkeys(read) if value.producer not in self.members]
 
-    def rebuilt(self, rw: Rewriter) -> Tensor:
+    def rebuilt(self, rw: Rewriter) -> Data:
         start, size = self.cut.start.numbers[self.axis], self.cut.output.sizes[self.axis]
-        made: dict[tuple[Value, int], Tensor] = {}
-
-        def kept_sizes(value: Value, axis: int) -> list[int]:
-            return [size if own == axis else whole for own, whole in enumerate(value.sizes)]
-
-        def part(value: Value, axis: int) -> Tensor:
-            if (value, axis) not in made:
-                starts = [start * (own == axis) for own in range(len(value.sizes))]
-                made[value, axis] = rw.slice(value, starts, kept_sizes(value, axis))
-            return made[value, axis]
-
+        made: dict[tuple[Value, int], Data] = {}
         for node, (axis, operand_axes) in reversed(self.members.items()):
-            operands = {number: part(node.inputs[number], own) for number, own in operand_axes.items()}
+            operands = {}
+            for number, own in operand_axes.items():
+                if (key := (node.inputs[number], own)) not in made:
+                    made[key] = part(rw, *key, start, size)
+                operands[number] = made[key]
             if isinstance(node, ops.Reshape):
-                made[node.output, axis] = rw.reshape(operands[0], kept_sizes(node.output, axis))
+                kept = [size if own == axis else whole for own, whole in enumerate(node.output.sizes)]
+                made[node.output, axis] = rw.reshape(operands[0], kept)
             elif isinstance(node, ops.Concat):
                 made[node.output, axis] = rw.concat(list(operands.values()), node.axis)
             else:

@@ -12,7 +12,7 @@ from tosa_ir.builder import Tensor
 from tosa_ir.ops import Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import ANY_TYPE, uniform
+from tosa_passes.rewrite.matching import ANY_TYPE, uniform
 
 _MAX_DEPTH, _MAX_INDICES, _MAX_PARTS = 12, 2**24, 4
 

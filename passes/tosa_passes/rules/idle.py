@@ -8,7 +8,7 @@ from tosa_ir import ops, permutation
 from tosa_ir.builder import Tensor
 from tosa_ir.types import integer_range
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import ANY_TYPE, FLOATS, NUMBERS, uniform
+from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, NUMBERS, uniform
 
 
 @rule(ops.Identity, ops.Cast, exact=True)

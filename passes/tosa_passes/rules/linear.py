@@ -13,8 +13,8 @@ from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array, parse_element
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
+from tosa_passes.rewrite.matching import FLOATS, before_reshapes, is_not_broadcast, with_constant
 from tosa_passes.rules import factors
-from tosa_passes.rules.matching import FLOATS, before_reshapes, is_not_broadcast, with_constant
 from tosa_passes.rules.slices import Window
 
 _MAX_CHAIN, _MAX_SLICES = 8, 16

@@ -9,7 +9,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.types import integer_range, lowest_float
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import FLOATS, uniform
+from tosa_passes.rewrite.matching import FLOATS, uniform
 
 
 def _taken_in(

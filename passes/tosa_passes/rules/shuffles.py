@@ -13,8 +13,8 @@ from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
+from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast
 from tosa_passes.rules import factors
-from tosa_passes.rules.matching import FLOATS, is_not_broadcast
 
 _MAX_CHAIN = 16
 

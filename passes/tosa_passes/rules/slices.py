@@ -10,7 +10,8 @@ from tosa_ir.ops import Value
 from tosa_ir.ops.nodes import UnknownError
 from tosa_ir.shapes.any_rank import slice as sliced_shape
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import ANY_TYPE, NUMBERS, uniform
+from tosa_passes.rewrite.building import Data, sliced
+from tosa_passes.rewrite.matching import ANY_TYPE, NUMBERS, uniform
 
 _MAX_CONCAT_INPUTS = 64
 
@@ -27,11 +28,8 @@ class Window(NamedTuple):
         sizes = sliced_shape(node.input.shape, node.start.numbers, node.size.numbers)
         return Window(node.input, list(node.start.numbers), [-1 if size is None else size for size in sizes])
 
-    def taken(self, rw: Rewriter) -> Value | Tensor:
-        is_whole = not any(self.start) and all(
-            n in (-1, whole) for n, whole in zip(self.size, self.source.shape)
-        )
-        return self.source if is_whole else rw.slice(self.source, self.start, self.size)
+    def taken(self, rw: Rewriter) -> Data:
+        return sliced(rw, *self)
 
     def along(self, axis: int, source: Value, start: int, size: int) -> Window:
         starts, sizes = list(self.start), list(self.size)

@@ -14,8 +14,8 @@ from tosa_ir.graph import edit
 from tosa_ir.ops import Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
+from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, is_not_broadcast
 from tosa_passes.rules import factors
-from tosa_passes.rules.matching import ANY_TYPE, FLOATS, is_not_broadcast
 
 # How many elementwise ops a view is moved across.
 _MAX_CHAIN = 16

@@ -196,12 +196,13 @@ class Graph:
             old.mlir.replace_all_uses_with(new.mlir)
 
     def erase(self, node: Node) -> None:
-        """Erase an op that has no regions and whose results are unused."""
+        """Erase an op whose results are unused, with all that its regions hold."""
         # MLIR aborts the process on a value that dies with uses.
-        assert not node.blocks and not any(value.uses for value in node.outputs)
-        for number, value in enumerate(node.inputs):
-            del value.uses[node, number]
+        assert not any(value.uses for value in node.outputs)
+        for gone in walk(node) if node.blocks else (node,):
+            for number, value in enumerate(gone.inputs):
+                del value.uses[gone, number]
+            gone.erased = True
         self.edits += 1
         node.block.unlink(node)
-        node.erased = True
         node.op.erase()

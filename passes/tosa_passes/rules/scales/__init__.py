@@ -8,7 +8,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rules.matching import FLOATS, other_operand, with_constant
+from tosa_passes.rewrite.matching import FLOATS, other_operand, with_constant
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
     Affine,

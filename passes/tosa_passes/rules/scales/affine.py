@@ -15,7 +15,8 @@ from tosa_ir.graph.storage import MAX_EAGER_ELEMENTS
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Rewriter, Skip
-from tosa_passes.rules.matching import frozen, is_not_broadcast, with_constant
+from tosa_passes.rewrite.building import frozen
+from tosa_passes.rewrite.matching import is_not_broadcast, with_constant
 
 # How many ops a scale or a shift is followed through.
 MAX_DISTANCE = 24

@@ -10,8 +10,8 @@ from tosa_ir import ops
 from tosa_ir.ops import Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Skip
+from tosa_passes.rewrite.matching import is_not_broadcast
 from tosa_passes.rules import factors
-from tosa_passes.rules.matching import is_not_broadcast
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
     Edit,
