@@ -55,7 +55,8 @@ class Cone(NamedTuple):
         ]
         return [value for value, _ in dict.fromkeys(read) if value.producer not in self.members]
 
-    def rebuilt(self, rw: Rewriter) -> Data:
+    def rebuilt(self, rw: Rewriter, copy: Callable[..., Tensor] | None = None) -> Data:
+        """`copy` takes the place of `rw.copy`."""
         start, size = self.cut.start.numbers[self.axis], self.cut.output.sizes[self.axis]
         made: dict[tuple[Value, int], Data] = {}
         for node, (axis, operand_axes) in reversed(self.members.items()):
@@ -71,7 +72,7 @@ class Cone(NamedTuple):
                 made[node.output, axis] = rw.concat(list(operands.values()), node.axis)
             else:
                 named = {name: operands[n] for name, n in node.operand_names.items() if n in operands}
-                made[node.output, axis] = rw.copy(node, **named)
+                made[node.output, axis] = (copy or rw.copy)(node, **named)
         return made[self.cut.input, self.axis]
 
 
