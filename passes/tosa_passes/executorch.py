@@ -14,14 +14,23 @@ from tosa_ir import flatbuffer
 from tosa_ir.errors import TosaError
 from tosa_ir.reading import load
 from tosa_passes.driver.pipeline import run
+from tosa_passes.targets.ethos_u.vela import Vela
 from tosa_passes.targets.report import TargetReport
-from tosa_passes.targets.vela import Vela
 from tosa_passes.transforms.layout import LayoutReport
 from tosa_passes.transforms.optimize import Optimize
 
 _BACKEND = "executorch.backends.arm.ethosu.backend"
 _HOOK = "_compile_tosa_flatbuffer"
-_DECIDED = {"io", "target", "system_config", "memory_mode", "vela_config"}
+_DECIDED = {
+    "io",
+    "target",
+    "system_config",
+    "memory_mode",
+    "vela_config",
+    "optimise",
+    "arena_cache_size",
+    "vela_flags",
+}
 
 
 @contextlib.contextmanager

@@ -29,7 +29,7 @@
 // RUN: not tosa-opt %s --tosa-optimize="%{target} max-sram=lots" 2>&1 | FileCheck %s --check-prefix=SIZE
 // SIZE: error: option 'max-sram' of 'tosa-optimize' takes a size
 // RUN: not tosa-opt %s --tosa-optimize="%{target} memory-mode=Sram_Only" 2>&1 | FileCheck %s --check-prefix=VELA
-// VELA: error: system-config, memory-mode and vela-config are for Vela, not for counting
+// VELA: error: option 'memory-mode' is for Vela, not for counting
 // RUN: not tosa-opt %s --pass-pipeline="builtin.module(func.func(tosa-optimize{%{target}}))" 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NESTED
 // NESTED: targets.mlir:{{[0-9]+}}:1: error: a target prices whole modules

@@ -13,7 +13,6 @@ from tosa_ir import Builder, TosaError, ops
 from tosa_ir.graph import Graph
 from tosa_passes import Optimize, PassError, Price, Target, rule, run
 from tosa_passes.targets import lookup
-from tosa_passes.targets.target import PriceWithPeaks
 
 MAX = "tosa.reduce_max"
 
@@ -118,7 +117,7 @@ def test_peaks_of_sram_single_out_the_places_that_do_not_fit():
         def price(self, module):
             price = super().price(module)
             peaks = {node.op: peak(node) for node in Graph(module.operation).nodes()}
-            return PriceWithPeaks(price.cost, price.sram, price.size, price.ops, peaks)
+            return Price(price.cost, price.sram, price.size, price.ops, peaks=peaks)
 
     def searched(kind):
         return optimise(maxima(*range(2, 9), 64), kind(slow_at(MAX), lambda nodes: max(map(peak, nodes))))

@@ -10,7 +10,7 @@ import pytest
 import tosa_ir
 from tosa_ir import Builder, TosaError, flatbuffer
 from tosa_passes import Optimize, PassError, Price, optimize_executorch, run
-from tosa_passes.targets.vela import Vela, flags_for
+from tosa_passes.targets.ethos_u.vela import Vela, flags_for
 
 NPU = "ethos-u55-128"
 

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from importlib.metadata import entry_points
+from typing import Any
 
 from tosa_ir.errors import TosaError
 from tosa_passes.driver import plugins
 from tosa_passes.driver.spelling import suggestion
-from tosa_passes.targets import vela
+from tosa_passes.targets.ethos_u import vela
 from tosa_passes.targets.target import Target
 
 ENTRY_POINT_GROUP = "tosa_opt.targets"
 
 
-def find_target(name: str | Target, system_config: str, memory_mode: str, vela_config: str) -> Target:
+def find_target(name: str | Target, **vela_options: Any) -> Target:
+    """The options are those of `vela.flags_for`."""
     if isinstance(name, str) and name in vela.ACCELERATORS:
-        return vela.Vela(name, vela.flags_for(name, system_config, memory_mode, vela_config))
+        return vela.Vela(name, vela.flags_for(name, **vela_options))
     target = (
         name if isinstance(name, Target) else _in_file(name) if name.endswith(".py") else _installed(name)
     )
-    if system_config or memory_mode or vela_config:
-        raise TosaError(f"system-config, memory-mode and vela-config are for Vela, not for {target.name}")
+    if given := [key.replace("_", "-") for key, value in vela_options.items() if value]:
+        raise TosaError(f"option '{given[0]}' is for Vela, not for {target.name}")
     return target
 
 

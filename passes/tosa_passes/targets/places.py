@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tosa_ir import ops
 from tosa_ir.graph import Node, Value
-from tosa_passes.targets.target import Price, PriceWithPeaks
+from tosa_passes.targets.target import Price
 from tosa_passes.targets.trials import Trial
 
 _LIKENESS_DEPTH = 4
@@ -86,8 +86,7 @@ def share_out(groups: Sequence[Group], trial: Trial, before: Sequence[float], af
     old = dict(zip(trial.numbered, before))
     for node, group in _nearest(groups).items():
         group.gain = (group.gain or 0) + old.get(node, 0) - after.ops.get(node.op, 0)
-        if isinstance(after, PriceWithPeaks):
-            group.sram = max(group.sram, after.peaks.get(node.op, 0))
+        group.sram = max(group.sram, after.peaks.get(node.op, 0))
 
 
 def _nearest(groups: Sequence[Group]) -> Mapping[Node, Group]:

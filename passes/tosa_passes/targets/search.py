@@ -21,7 +21,7 @@ from tosa_passes.targets.report import MoreSram
 from tosa_passes.targets.target import Price, totals_of
 from tosa_passes.targets.trials import (
     Answer,
-    Mark,
+    Kept,
     Priced,
     Pricing,
     Proposal,
@@ -60,12 +60,6 @@ class Candidate(NamedTuple):
     def only(self, groups: Iterable[Group]) -> Candidate:
         chosen = set(groups)
         return self._replace(groups=tuple(group for group in self.groups if group in chosen))
-
-
-class Kept(NamedTuple):
-    step: Step
-    saved: float
-    anchors: Sequence[Mark]
 
 
 class Search:

@@ -2,34 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
-from tosa_ir.bindings import Module, Operation
+from tosa_ir.bindings import Module
 from tosa_ir.errors import TosaError
+from tosa_ir.graph import Graph, Node, Value, walk
+from tosa_ir.ops import Constant
+from tosa_ir.types import Array
+
+_NO_WORK = frozenset({"func.return", "tosa.yield", "tosa.const_shape"})
 
 
 @dataclass(frozen=True)
 class Price:
-    """What a module costs on a target. `cost` is in the target's unit; `sram` and `size` are bytes."""
+    """What a module costs on a target. `cost` is in the target's unit, and all sizes are in bytes.
+
+    The keys of the mappings are the module's ops and values, as MLIR has them or from `Target.ops_of`.
+    """
 
     cost: float
     sram: int = 0
     size: int = 0
     # The share of the cost that each op has, if the target knows. It saves the search many trials.
-    ops: Mapping[Operation, float] = field(default_factory=dict, repr=False)
+    ops: Mapping[Any, float] = field(default_factory=dict, repr=False)
+    _: KW_ONLY
+    # The SRAM in use while each op runs, which tells the places that take too much.
+    peaks: Mapping[Any, int] = field(default_factory=dict, repr=False)
+    # The tensors that are in SRAM when it is fullest, each with its size there.
+    alive: Mapping[Any, int] = field(default_factory=dict, repr=False)
+    dram: int = 0  # working memory outside the SRAM, which must not grow
+    cache: int = 0  # SRAM that is set aside for the target in any case, and so may be filled
+    size_in_sram: bool = False  # whether the `size` lies in SRAM too, beside `sram`
+
+    def __post_init__(self) -> None:
+        for name in "ops", "peaks", "alive":
+            object.__setattr__(self, name, {_in_mlir(key): n for key, n in getattr(self, name).items()})
 
 
-@dataclass(frozen=True)
-class PriceWithPeaks(Price):
-    """Also the SRAM in use while each op runs, which tells the places that take too much. Not public."""
-
-    peaks: Mapping[Operation, int] = field(default_factory=dict, repr=False)
+def _in_mlir(key: object) -> object:
+    return key.op if isinstance(key, Node) else key.mlir if isinstance(key, Value) else key
 
 
 def totals_of(price: Price) -> Price:
     """Without what points into the module, and so must not outlive it."""
-    return Price(price.cost, price.sram, price.size)
+    fields = {each.name: getattr(price, each.name) for each in dataclasses.fields(Price) if each.repr}
+    return Price(**fields)
+
+
+def working_ops(graph: Graph) -> list[Node]:
+    """The ops inside the functions, in order, without constants and terminators."""
+    nodes = [node for function in graph.functions() for node in walk(function)[1:]]
+    return [node for node in nodes if not isinstance(node, Constant) and node.name not in _NO_WORK]
 
 
 class TargetError(TosaError):
@@ -37,13 +63,15 @@ class TargetError(TosaError):
 
 
 class Target:
-    """A back end that prices modules. A subclass sets `name`, and defines `price`."""
+    """A back end that prices modules. A subclass sets `name`, and defines `price`. The rest is optional."""
 
     name: str
     # What reports call the cost.
     unit: str = "cost"
     # A gain below this fraction of the whole cost is not believed.
     noise: float = 0.002
+    # Whether rules may be applied that round floats differently.
+    allows_inexact: bool = False
 
     def price(self, module: Module) -> Price:
         """The price of a module, which must be left as it is. Raise `TosaError` if it does not compile."""
@@ -57,5 +85,25 @@ class Target:
             except TosaError as refusal:
                 yield refusal
 
+    def lacks(self, op: Node) -> str | None:
+        """Why the target cannot run this op, or None. It is asked about each op that `ops_of` gives."""
+        return None
+
+    def declines(self, rule: str, op: Node) -> str | None:
+        """Why the rule of this name is not to be tried at this op, whatever its price would be; or None."""
+        return None
+
+    def run(self, module: Module, calls: Sequence[Sequence[Array]]) -> list[list[Array]]:
+        """Compile the module, and give its results for each list of inputs in turn.
+
+        Variables last from one call to the next. Raise `TosaError` if there is no way to run this module.
+        """
+        raise NotImplementedError
+
     def close(self) -> None:
         """Release what pricing has taken hold of. Each search calls this at its end."""
+
+    @staticmethod
+    def ops_of(module: Module) -> list[Node]:
+        """The module's ops as rules see them, in order, without constants and terminators."""
+        return working_ops(Graph(module.operation))

@@ -111,6 +111,29 @@ class Priced(NamedTuple):
         """The cost of each op, by its number."""
         return [self.price.ops.get(node.op, 0) for node in self.trial.graph.nodes()]
 
+    def peaks(self) -> list[int]:
+        """The SRAM in use at each op, by its number; 0 where the target has not said."""
+        return [self.price.peaks.get(node.op, 0) for node in self.trial.graph.nodes()]
+
+
+class Kept(NamedTuple):
+    step: Step
+    saved: float
+    anchors: Sequence[Mark]
+
+
+class Result(NamedTuple):
+    """A priced graph, and the steps that lead to it from the input. Each round numbers the ops afresh."""
+
+    best: Priced
+    rounds: tuple[Sequence[Kept], ...] = ()
+
+    def after(self, step: Step, priced: Priced) -> Result:
+        """With a round of one step. `priced` is `Trial(self.best.op).apply(step)`, with its price."""
+        nodes = self.best.trial.graph.nodes()
+        marks = [mark_of(nodes[number]) for number in priced.trial.changes]
+        return Result(priced, (*self.rounds, [Kept(step, self.best.price.cost - priced.price.cost, marks)]))
+
 
 class Pricing:
     """Asks the target, at most `limit` times.
@@ -121,6 +144,7 @@ class Pricing:
     def __init__(self, target: Target, limit: int, show: Callable[[str], None]) -> None:
         self.target, self.limit, self.used, self._show = target, limit, 0, show
         self._spent, self._usual_ops = 0.0, 0
+        self.dropped: set[str] = set()  # the rules and stages whose results the target has compiled wrongly
 
     @property
     def left(self) -> int:

@@ -16,9 +16,19 @@ from tosa_passes.driver.watching import watched_by, watcher
 from tosa_passes.rewrite import Rule
 from tosa_passes.targets.refusals import cure, op_at_fault
 from tosa_passes.targets.report import OpCost, Saving, TargetReport
-from tosa_passes.targets.search import Kept, Search
+from tosa_passes.targets.search import Search
 from tosa_passes.targets.target import Price, Target, totals_of
-from tosa_passes.targets.trials import Priced, Pricing, Step, Trial, anchors_of, apply_step, mark_of, twins_in
+from tosa_passes.targets.trials import (
+    Kept,
+    Priced,
+    Pricing,
+    Step,
+    Trial,
+    anchors_of,
+    apply_step,
+    mark_of,
+    twins_in,
+)
 
 _COSTLIEST = 8
 # With fewer trials than this, none is spent on what io=free would save.
@@ -41,7 +51,9 @@ def tune(op: Operation, target: Target, proposals: Proposals, trials: int, max_s
     with contextlib.closing(target), watched_by(None), listening(None):
         start, curing, refusal = _start(Trial(op), proposals, pricing)
         asks_io = proposals.free_layout is not None and trials >= _ENOUGH_TRIALS
-        search = Search(start, pricing, max(start.price.sram, max_sram), reserved=asks_io)
+        search = Search(
+            start, pricing, max(start.price.sram, max_sram or start.price.cache), reserved=asks_io
+        )
         search.run(proposals.stages, proposals.rules, proposals.rules_of_stages)
         rounds = [[curing], *search.rounds] if curing else search.rounds
         io_free, more_sram = None, search.with_more_sram()

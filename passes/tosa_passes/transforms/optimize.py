@@ -6,6 +6,7 @@ import dataclasses
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from tosa_ir.bindings import Operation
 from tosa_ir.errors import TosaError
@@ -49,13 +50,14 @@ def _stages(rules: Sequence[Rule], exact: bool, chooser: Chooser) -> list[Stage]
     return [INFER_SHAPES._replace(run=_infer_again), *simplify_stages(rules, exact), _layout(chooser)]
 
 
-def _bytes_in(text: str) -> int:
+def bytes_in(text: str) -> int:
     if not (found := re.fullmatch(r"(\d{1,18})(|KiB|MiB)", text)):
         raise ValueError("a size, such as 524288, 512KiB or 2MiB")
     return int(found[1]) * {"": 1, "KiB": 2**10, "MiB": 2**20}[found[2]]
 
 
-_TARGET_OPTIONS = "system-config", "memory-mode", "vela-config", "max-sram", "trials"
+_VELA_OPTIONS = "system_config", "memory_mode", "vela_config", "optimise", "arena_cache_size", "vela_flags"
+_TARGET_OPTIONS = *_VELA_OPTIONS, "max_sram", "trials"
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,16 @@ class Optimize(LayoutOptions, Pass):
     memory_mode: str = field(default="", metadata={"help": "Vela's memory mode; by default ExecuTorch's"})
     vela_config: str = field(default="", metadata={"help": "the .ini file that defines those two"})
     max_sram: int = field(
-        default=0, metadata={"help": "SRAM may grow up to this size, such as 512KiB", "parse": _bytes_in}
+        default=0, metadata={"help": "SRAM may grow up to this size, such as 512KiB", "parse": bytes_in}
     )
     trials: int = field(default=40, metadata={"help": "the most modules that the target is asked to price"})
+    optimise: Literal["size", "performance"] | None = field(
+        default=None, metadata={"help": "what Vela aims at: size, or by default performance"}
+    )
+    arena_cache_size: int = field(
+        default=0, metadata={"help": "the SRAM that Vela is given, such as 512KiB", "parse": bytes_in}
+    )
+    vela_flags: str = field(default="", metadata={"help": "any other flags for Vela"})
 
     def __post_init__(self) -> None:
         if self.skip:
@@ -84,7 +93,11 @@ class Optimize(LayoutOptions, Pass):
         if self.trials < 1:
             raise TosaError(f"option 'trials' of '{self.name}' must be at least 1, not {self.trials}")
         for key, option in self.options().items():
-            if key in _TARGET_OPTIONS and not self.target and getattr(self, option.name) != option.default:
+            if (
+                option.name in _TARGET_OPTIONS
+                and not self.target
+                and getattr(self, option.name) != option.default
+            ):
                 raise TosaError(f"option '{key}' of '{self.name}' needs a target")
 
     def own_parts(self) -> dict[str, str]:
@@ -113,7 +126,7 @@ class Optimize(LayoutOptions, Pass):
         from tosa_passes.targets.lookup import find_target
         from tosa_passes.targets.tuning import Proposals, tune
 
-        target = find_target(self.target, self.system_config, self.memory_mode, self.vela_config)
+        target = find_target(self.target, **{name: getattr(self, name) for name in _VELA_OPTIONS})
         layouts = LayoutOptions(self.io, self.swap_matmul, True, self.time_limit)
         simplifying = [rule for rule in SIMPLIFY if rule.name not in skip]
         stages = [*_stages(simplifying, True, Chooser(layouts)), MERGE_EQUAL_CONSTANTS]

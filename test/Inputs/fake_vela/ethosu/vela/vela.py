@@ -31,5 +31,7 @@ def main(arguments):
     if is_rewritten and mode == "Hangs":
         time.sleep(600)
     cycles = 10 if is_rewritten else 100
-    (folder / "model_summary_x.csv").write_text(f"cycles_total,sram_memory_used\n{cycles},1.5\n")
+    (folder / "model_summary_x.csv").write_text(
+        f"cycles_total,sram_memory_used,feature_map_storage_area\n{cycles},1.5,SRAM\n"
+    )
     np.savez(folder / "model_vela.npz", cmd_data=np.zeros(4, "u1"), weight_data=np.zeros(6, "u1"))

@@ -1,7 +1,8 @@
 """A program that imports Vela once, and compiles each model that it is sent in a process of its own.
 
 It reads a pickled (flatbuffer, flags, seconds allowed) from stdin, and answers with a pickled dict.
-It imports nothing of ours, so that MLIR stays out of it.
+It imports nothing of ours, so that MLIR stays out of it. When it is stopped, or its stdin is closed, it ends
+the compilation and removes the files.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import csv
 import importlib
 import os
 import pickle
+import select
 import signal
 import sys
 import tempfile
@@ -19,9 +21,15 @@ from typing import Any
 
 import numpy as np
 
+# Without a size of its own, the cache has that of the address space.
+_NO_LIMIT = 2**32
+
 
 def serve() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # An ignored one is inherited, and would hide the status.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     vela = importlib.import_module("ethosu.vela.vela")
     while True:
         try:
@@ -36,6 +44,7 @@ def serve() -> None:
 
 
 def _in_child(vela: Any, folder: Path, flags: list[str], seconds: int) -> Any:
+    ended, running = os.pipe()
     child = os.fork()
     if child == 0:
         try:
@@ -47,7 +56,14 @@ def _in_child(vela: Any, folder: Path, flags: list[str], seconds: int) -> Any:
             (folder / "answer").write_bytes(pickle.dumps(_answer(vela, folder, flags)))
         finally:
             os._exit(0)
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    try:
+        os.close(running)
+        if ended not in select.select([ended, sys.stdin], [], [])[0]:
+            raise SystemExit  # Nobody is waiting for the answer any more.
+    finally:
+        os.close(ended)
+        os.kill(child, signal.SIGKILL)  # One that is already ending keeps its own status.
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if code == -signal.SIGALRM:
         return {"refusal": f"it did not finish in {seconds} s"}
     if code or not (folder / "answer").exists():
@@ -72,11 +88,21 @@ def _answer(vela: Any, folder: Path, flags: list[str]) -> dict[str, Any]:
         return {"refusal": str(error) or type(error).__name__}
     (totals,) = csv.DictReader(summary.read_text().splitlines())
     with np.load(folder / "model_vela.npz") as compiled:
-        size = compiled["cmd_data"].nbytes + compiled["weight_data"].nbytes
+        arrays = {name: compiled[name] for name in compiled if not name.endswith("_quantization")}
+    sys.stdout.flush()
+    is_cache = totals["feature_map_storage_area"] != "SRAM"
+    cache = round(float(totals["arena_cache_size"]) * 1024) if is_cache else 0
     return {
-        "cycles": int(float(totals["cycles_total"])),
-        "sram": round(float(totals["sram_memory_used"]) * 1024),
-        "size": size,
+        "totals": {
+            "cost": int(float(totals["cycles_total"])),
+            "sram": round(float(totals["sram_memory_used"]) * 1024),
+            "size": arrays["cmd_data"].nbytes + arrays["weight_data"].nbytes,
+            "dram": int(arrays["scratch_size"]) if is_cache else 0,
+            "cache": cache if cache < _NO_LIMIT else 0,
+            # Vela's figures call that part of the SRAM flash.
+            "size_in_sram": b"const_mem_area from Sram to OnChipFlash" in (folder / "log").read_bytes(),
+        },
+        "arrays": arrays,
         "operators": _by_operator(tables),
     }
 

@@ -1,0 +1,220 @@
+"""Arm's Ethos-U NPUs as targets. The price is the estimate of Vela, Arm's compiler for them."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import importlib.util
+import io
+import math
+import os
+import pickle
+import queue
+import shlex
+import subprocess
+import sys
+import time
+import weakref
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tosa_ir import flatbuffer
+from tosa_ir.bindings import Module, Operation
+from tosa_ir.errors import TosaError
+from tosa_ir.graph import Graph, Value
+from tosa_ir.types import Array
+from tosa_passes.targets.target import Price, Target, TargetError
+
+if TYPE_CHECKING:
+    from tosa_passes.targets.ethos_u.emulator import Program
+
+_SIZES = {"u55": (32, 64, 128, 256), "u65": (256, 512), "u85": (128, 256, 512, 1024, 2048)}
+ACCELERATORS = [f"ethos-{family}-{macs}" for family, sizes in _SIZES.items() for macs in sizes]
+
+# The system and the memory mode that ExecuTorch gives each family.
+_DEFAULTS = {
+    "u55": ("Ethos_U55_High_End_Embedded", "Shared_Sram"),
+    "u65": ("Ethos_U65_High_End", "Dedicated_Sram_384KB"),
+    "u85": ("Ethos_U85_SYS_DRAM_Mid", "Sram_Only"),
+}
+_OWN_CONFIG = "Arm/vela.ini"
+_MAX_REASON_LINES = 4
+
+
+def flags_for(
+    accelerator: str,
+    system_config: str = "",
+    memory_mode: str = "",
+    vela_config: str = "",
+    optimise: str | None = None,
+    arena_cache_size: int = 0,
+    vela_flags: str = "",
+) -> list[str]:
+    default_system, default_mode = _DEFAULTS[accelerator.split("-")[1]]
+    # Vela looks for a relative path of two parts among its own files.
+    found = os.path.abspath(vela_config) if os.path.exists(vela_config) else vela_config or _OWN_CONFIG
+    if optimise not in (None, "size", "performance"):
+        raise TosaError(f"option 'optimise' takes size or performance, not '{optimise}'")
+    own = {
+        "--accelerator-config": accelerator,
+        "--config": found,
+        "--system-config": system_config or default_system,
+        "--memory-mode": memory_mode or default_mode,
+        "--optimise": optimise and optimise.title(),
+        "--arena-cache-size": arena_cache_size,
+    }
+    try:
+        others = shlex.split(vela_flags)
+    except ValueError as error:
+        raise TosaError(f"in vela-flags: {str(error).lower()}") from None
+    if twice := [name for name in (flag.partition("=")[0] for flag in others) if own.get(name)]:
+        raise TosaError(f"vela-flags cannot have {twice[0]}, which another option sets")
+    return [*(f"{name}={value}" for name, value in own.items() if value), *others]
+
+
+@dataclass(frozen=True)
+class Compiled(Price):
+    """A price, with the arrays of Vela's raw output."""
+
+    arrays: Mapping[str, Array] = field(default_factory=dict, repr=False, compare=False)
+
+
+class Vela(Target):
+    """Vela with these flags, in child processes: its crash or hang only refuses one module."""
+
+    unit = "cycles (Vela's estimate)"
+
+    # A run has hung if it takes this long, or this many times as long as the slowest one that ended well.
+    # Vela's allocator alone can make a run 35 times slower, and ending that would make results vary.
+    first_seconds, least_seconds, patience = 3600, 120, 150
+
+    def __init__(self, name: str, flags: Sequence[str]) -> None:
+        if importlib.util.find_spec("ethosu") is None:
+            raise TosaError(
+                f"the target {name} needs Vela: install this project with its extra [vela], "
+                "or run 'pip install ethos-u-vela'"
+            )
+        self.name, self.flags = name, list(flags)
+        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        self._workers: list[subprocess.Popen[bytes]] = []
+        self._slowest = 0.0
+        # By the file's digest, so that a module whose price is still held is not compiled again to be run.
+        self._compiled = weakref.WeakValueDictionary[bytes, Compiled]()
+
+    def price(self, module: Module) -> Compiled:
+        (found,) = self.price_all([module])
+        if isinstance(found, TosaError):
+            raise found
+        return found
+
+    def compile(self, module: Module) -> Program:
+        """The commands, the constants, and where the inputs and outputs lie."""
+        from tosa_passes.targets.ethos_u.emulator import Program
+
+        file = io.BytesIO()
+        flatbuffer.write(module, file)
+        known = self._compiled.get(hashlib.sha256(file.getvalue()).digest())
+        return Program.from_raw((known or self.price(module)).arrays)
+
+    def run(self, module: Module, calls: Sequence[Sequence[Array]]) -> list[list[Array]]:
+        from tosa_passes.targets.ethos_u.emulator import Emulator
+
+        emulator = Emulator(self.compile(module))
+        results = next(Graph(module.operation).functions()).blocks[0].nodes()[-1].inputs
+        return [
+            [_as_result(array, value) for array, value in zip(emulator.run(inputs), results, strict=True)]
+            for inputs in calls
+        ]
+
+    def price_all(self, modules: Iterable[Module]) -> Iterator[Compiled | TosaError]:
+        # Only this thread touches MLIR. It writes the next file while the cores compile the last ones.
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        pending: deque[tuple[Future[Any], Sequence[Operation | None]]] = deque()
+        with ThreadPoolExecutor(cores) as threads:
+            try:
+                for module in modules:
+                    file = io.BytesIO()
+                    try:
+                        sources = flatbuffer.write(module, file)
+                        pending.append((threads.submit(self._compile, file.getvalue()), sources))
+                    except TosaError as refusal:
+                        pending.append((Future(), []))
+                        pending[-1][0].set_result(refusal)
+                    if len(pending) > cores:
+                        yield self._first_of(pending)
+                while pending:
+                    yield self._first_of(pending)
+            finally:
+                # After Ctrl-C or an error. A thread may be about to start a worker, hence the loop.
+                while busy := [future for future, _ in pending if not (future.cancel() or future.done())]:
+                    for worker in self._workers:
+                        worker.terminate()
+                    wait(busy, timeout=1)
+                if pending:
+                    self.close()
+
+    def close(self) -> None:
+        self._idle = queue.SimpleQueue()
+        while self._workers:
+            with contextlib.suppress(ValueError):  # It has been closed after its failure.
+                self._workers.pop().communicate()
+
+    def _first_of(
+        self, pending: deque[tuple[Future[Any], Sequence[Operation | None]]]
+    ) -> Compiled | TosaError:
+        future, sources = pending[0]
+        answer = future.result()
+        pending.popleft()
+        if isinstance(answer, TosaError):
+            return answer
+        cycles, peaks = Counter[Operation](), Counter[Operation]()
+        for number, own, sram in answer["operators"]:
+            if 0 <= number < len(sources) and (source := sources[number]) is not None:
+                cycles[source] += own
+                peaks[source] = max(peaks[source], sram)
+        price = Compiled(**answer["totals"], ops=cycles, peaks=peaks, arrays=answer["arrays"])
+        self._compiled.setdefault(answer["digest"], price)
+        return price
+
+    def _compile(self, model: bytes) -> dict[str, Any] | TosaError:
+        started = time.monotonic()
+        allowed = max(self.least_seconds, self.patience * self._slowest)
+        answer = self._ask((model, self.flags, math.ceil(allowed if self._slowest else self.first_seconds)))
+        if "bad flags" in answer:
+            raise TargetError(f"Vela refuses its options: {answer['bad flags']}")
+        if "refusal" in answer:
+            lines = dict.fromkeys(line.strip(" -") for line in answer["refusal"].splitlines())
+            return TosaError("Vela: " + " ".join(list(lines)[:_MAX_REASON_LINES]))
+        self._slowest = max(self._slowest, time.monotonic() - started)
+        return {**answer, "digest": hashlib.sha256(model).digest()}
+
+    def _ask(self, request: object) -> Any:
+        try:
+            worker = self._idle.get_nowait()
+        except queue.Empty:
+            worker = subprocess.Popen(
+                [sys.executable, "-P", Path(__file__).with_name("vela_worker.py")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # A process with threads must not fork.
+            )
+            self._workers.append(worker)
+        assert worker.stdin and worker.stdout
+        with contextlib.suppress(BrokenPipeError, EOFError):
+            pickle.dump(request, worker.stdin)
+            worker.stdin.flush()
+            answer = pickle.load(worker.stdout)
+            self._idle.put(worker)
+            return answer
+        last_words = worker.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
+        raise TargetError(f"cannot run Vela: {last_words or 'its process was ended'}")
+
+
+def _as_result(array: Array, like: Value) -> Array:
+    """The NPU knows only signed numbers, and shapes of its own. It writes true as any number but 0."""
+    return array.astype(like.element.dtype).reshape(like.sizes)
