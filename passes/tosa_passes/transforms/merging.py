@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from tosa_ir import ops
+from tosa_ir.analysis.int8 import is_in_fused_group
 from tosa_ir.constants import is_elided
 from tosa_ir.graph import Graph, Node, Value, edit
 from tosa_passes.driver.watching import watcher
@@ -24,9 +25,9 @@ def merge_equal_ops(graph: Graph) -> None:
             if isinstance(node, ops.Binary) and node.commutes and not isinstance(node, ops.HasNanMode):
                 operands[:2] = [frozenset(operands[:2])]
             alike = first.setdefault((node.block, node.name, *operands), node)
-            if alike is node or _is_in_int8_group(node):
+            if alike is node or is_in_fused_group(node):
                 continue
-            if not _is_in_int8_group(alike):
+            if not is_in_fused_group(alike):
                 exact.setdefault((alike, _details(alike)), alike)
             if (kept := exact.setdefault((alike, _details(node)), node)) is not node:
                 for old, new in zip(node.outputs, kept.outputs):
@@ -41,15 +42,6 @@ def _details(node: Node) -> Hashable:
     held = node.op.attributes
     attributes = [(named.name, named.attr) for named in [held[i] for i in range(len(held))]]
     return *attributes, *[value.maybe_type or value.mlir.type for value in node.outputs]
-
-
-def _is_in_int8_group(node: Node) -> bool:
-    """An NPU's compiler fuses rescales with the op between them only if each has that one user."""
-    if isinstance(node, ops.Rescale):
-        return True
-    result = node.output
-    is_wide = result.maybe_type is not None and result.element.bits > 16
-    return is_wide and not result.is_shared and any(isinstance(user, ops.Rescale) for user in result.users)
 
 
 def _identity(node: ops.Constant) -> Hashable:

@@ -1,6 +1,7 @@
 """Rewrites that can make an integer network faster on an NPU, or slower. Only a target applies them.
 
-Each gives the same bits. docs/npu.md says where each has paid.
+Each gives the same bits. docs/proposals.md says where each has paid. Every module here holds rules, but for
+`limits` and the folder `helpers`.
 """
 
 from tosa_passes.rules.npu import (

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from tosa_ir import ops
+from tosa_ir.analysis.int8 import is_narrow
 from tosa_ir.builder import Tensor
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.integers import is_narrow
-from tosa_passes.rules.npu.views import reshaped
+from tosa_passes.rewrite.building import reshaped
+from tosa_passes.rules.npu.helpers import examples
 
 
 @rule(ops.ArgMax, exact=True)

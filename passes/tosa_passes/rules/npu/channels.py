@@ -9,16 +9,18 @@ from dataclasses import replace
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import constant_of, is_constant
+from tosa_ir.analysis.int8 import is_narrow
+from tosa_ir.analysis.layers import LAYER_ENDS, Layer, dense_layer_ending_at, layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.integers import constant_of, is_constant, is_narrow
-from tosa_passes.rules.npu.layers import LAYER_ENDS, Layer, dense_layer_ending_at, layer_ending_at
-from tosa_passes.rules.npu.tracing import MOVES, trace
-from tosa_passes.rules.npu.views import Data, before_reshapes, joined, part, reshaped
+from tosa_passes.rewrite.building import Data, joined, part, reshaped
+from tosa_passes.rewrite.matching import before_reshapes
+from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.helpers.tracing import MOVES, trace
+from tosa_passes.rules.npu.limits import MAX_PIECES
 
-_MAX_PIECES = 64
 _MIN_GROUP, _MAX_GROUP = 8, 16
 
 
@@ -39,7 +41,7 @@ def read_channels_in_place(end: Node, rw: Rewriter) -> Outcome:
         return None
     order = np.argsort(channels[0], kind="stable")
     runs = list(traced.runs(channels[0][order]))
-    if len(runs) > _MAX_PIECES:
+    if len(runs) > MAX_PIECES:
         return rw.skip("the channels lie in too many pieces")
     pieces = [
         part(rw, reshaped(rw, source, (*x.sizes[:3], -1)), 3, start, size) for source, start, size in runs
@@ -79,7 +81,7 @@ def convolution_for_each_head(move: Node, rw: Rewriter) -> Outcome:
     channels = traced.channels(origins)
     if channels is None or (is_turned and len(channels) == 1):
         return None
-    if len(channels) > _MAX_PIECES:
+    if len(channels) > MAX_PIECES:
         return rw.skip("there are too many planes")
     x, layer = found
     planes = joined(rw, [layer.outputs(own).on(rw, x) for own in channels], int(x.sizes[0] == 1))

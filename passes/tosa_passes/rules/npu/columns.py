@@ -6,12 +6,12 @@ import math
 from dataclasses import replace
 
 from tosa_ir import ops
+from tosa_ir.analysis.layers import LAYER_ENDS, Layer, dense_layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.layers import LAYER_ENDS, Layer, dense_layer_ending_at
-from tosa_passes.rules.npu.views import Data, ceiling, framed, part, reshaped
+from tosa_passes.rewrite.building import Data, ceiling, framed, part, reshaped
+from tosa_passes.rules.npu.helpers import examples
 
 _MAX_FOLDED_CHANNELS = 32
 _MIN_SPLIT_CHANNELS = 8

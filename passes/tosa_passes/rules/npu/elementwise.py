@@ -7,24 +7,18 @@ import math
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import constant_of, is_constant, number_in
+from tosa_ir.analysis.int8 import is_narrow, is_plain_rescale, left_shift_of
+from tosa_ir.analysis.layers import LAYER_ENDS, Layer, layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.chains import EVERY_INT8, chains_ending_at
-from tosa_passes.rules.npu.integers import (
-    constant_of,
-    is_constant,
-    is_narrow,
-    is_plain_rescale,
-    left_shift_of,
-    number_in,
-)
-from tosa_passes.rules.npu.layers import LAYER_ENDS, Layer, layer_ending_at
-from tosa_passes.rules.npu.lines import fitted_layer
-from tosa_passes.rules.npu.views import before_reshapes, joined, reshaped
-
-_MAX_PIECES = 64
+from tosa_passes.rewrite.building import joined, reshaped
+from tosa_passes.rewrite.matching import before_reshapes
+from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.helpers.chains import EVERY_INT8, chains_ending_at
+from tosa_passes.rules.npu.helpers.lines import fitted_layer
+from tosa_passes.rules.npu.limits import MAX_PIECES
 
 
 @rule(*LAYER_ENDS, exact=True)
@@ -101,7 +95,7 @@ def depthwise_before_concat(end: Node, rw: Rewriter) -> Outcome:
     pieces = _pieces(x)
     if not layer.depthwise or len(pieces) < 2:
         return None
-    if len(pieces) > _MAX_PIECES:
+    if len(pieces) > MAX_PIECES:
         return rw.skip("there are too many pieces")
     if len(layer.weight) != x.sizes[3]:
         return rw.skip("Vela misplaces the result of a channel multiplier in a concat")
@@ -113,7 +107,7 @@ def depthwise_before_concat(end: Node, rw: Rewriter) -> Outcome:
 def _pieces(image: Value) -> list[Value]:
     """What an image's channels are joined from, through concats of concats."""
     pieces, pending = list[Value](), [image]
-    while pending and len(pieces) <= _MAX_PIECES:
+    while pending and len(pieces) <= MAX_PIECES:
         value = pending.pop()
         if (concat := value.made_by(ops.Concat)) and concat.axis == 3 and len(value.shape) == 4:
             pending += reversed(concat.inputs)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import is_constant
+from tosa_ir.analysis.int8 import is_integer, is_narrow
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rules.cones import Cone, axes_followed
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.integers import is_constant, is_integer, is_narrow
+from tosa_passes.rules.npu.helpers import examples
 
 
 @rule(ops.Slice, exact=True)

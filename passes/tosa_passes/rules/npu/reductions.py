@@ -8,16 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import is_constant, number_in
+from tosa_ir.analysis.int8 import is_narrow, left_shift_of, only_user
+from tosa_ir.analysis.layers import Layer
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.integers import is_constant, is_narrow, left_shift_of, number_in, only_user
-from tosa_passes.rules.npu.layers import Layer
-from tosa_passes.rules.npu.views import Data, ceiling, framed, part, reshaped
+from tosa_passes.rewrite.building import Data, ceiling, framed, part, reshaped
+from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.limits import BRICK, MAX_KERNEL_SIDE
 
-_MAX_KERNEL, _DEPTH = 64, 16
-_MAX_TERMS = _MAX_KERNEL**2  # so few that no sum of 16-bit numbers passes 32 bits
+_MAX_TERMS = MAX_KERNEL_SIDE**2  # so few that no sum of 16-bit numbers passes 32 bits
 _MAX_PLAIN_POOL = 3
 
 
@@ -54,16 +55,16 @@ def _summing(rw: Rewriter, source: Value, count: int, terms: int, zero_point: in
         layer = Layer.unscaled(weight, source.dtype, "i32", input_zp=zero_point)
         return reshaped(rw, source, (1, 1, count, terms)), layer
     # The weights are all alike, so channels may be read as columns. A wide result keeps the NPU busy.
-    depth = _DEPTH if rest % _DEPTH == 0 else rest
+    depth = BRICK if rest % BRICK == 0 else rest
     x: Data = source
-    if terms <= _MAX_KERNEL:
+    if terms <= MAX_KERNEL_SIDE:
         shape, kernel = (
             ((1, terms, -1, depth), (terms, 1)) if count == 1 else ((1, count, terms, -1), (1, terms))
         )
         x = reshaped(rw, x, shape)
         return x, ones(x, kernel, "i32", zero_point)
-    fewest = ceiling(terms, _MAX_KERNEL)
-    rows = min(range(_MAX_KERNEL, fewest - 1, -1), key=lambda rows: -terms % rows)
+    fewest = ceiling(terms, MAX_KERNEL_SIDE)
+    rows = min(range(MAX_KERNEL_SIDE, fewest - 1, -1), key=lambda rows: -terms % rows)
     columns = ceiling(terms, rows)
     if rows * columns > terms:
         x = framed(rw, reshaped(rw, x, (1, count, terms, rest)), 0, 0, count, rows * columns, zero_point)
@@ -93,7 +94,7 @@ def average_as_convolution(pool: ops.AvgPool2d, rw: Rewriter) -> Outcome:
         return rw.skip("it is padded")
     (batch, height, width, channels), terms = pool.input.sizes, math.prod(pool.kernel)
     is_global, zero_point = pool.kernel == (height, width), number_in(pool.input_zp)
-    if terms > _MAX_TERMS or (not is_global and max(pool.kernel) > _MAX_KERNEL):
+    if terms > _MAX_TERMS or (not is_global and max(pool.kernel) > MAX_KERNEL_SIDE):
         return rw.skip("there are too many terms")
     x: Data = pool.input
     if is_global:

@@ -9,16 +9,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import is_constant
+from tosa_ir.analysis.int8 import is_narrow
+from tosa_ir.analysis.layers import LAYER_ENDS, dense_layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.integers import is_constant, is_narrow
-from tosa_passes.rules.npu.layers import LAYER_ENDS, dense_layer_ending_at
-from tosa_passes.rules.npu.one_hot import ROW, cheapest_plan
-from tosa_passes.rules.npu.views import Data, before_reshapes, ceiling, reshaped
+from tosa_passes.rewrite.building import Data, ceiling, reshaped
+from tosa_passes.rewrite.matching import before_reshapes
+from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.helpers.one_hot import cheapest_gathering
+from tosa_passes.rules.npu.limits import BRICK, MAX_KERNEL_SIDE
 
-_MAX_RANK, _MAX_KERNEL_ROWS = 6, 64
+_MAX_RANK = 6
 
 Order = tuple[int, ...]
 
@@ -43,11 +46,11 @@ def transpose_as_convolutions(transpose: ops.Transpose, rw: Rewriter) -> Outcome
     if not is_narrow(transpose.input) or is_constant(transpose.input):
         return None
     shape, perms = merged(transpose)
-    if len(shape) < 2 or (perms[-1] == len(shape) - 1 and shape[-1] >= ROW):
+    if len(shape) < 2 or (perms[-1] == len(shape) - 1 and shape[-1] >= BRICK):
         return None
-    if not (plan := cheapest_plan(shape, perms)):
+    if not (gathering := cheapest_gathering(shape, perms)):
         return rw.skip("it moves long dimensions past each other")
-    return reshaped(rw, plan.build(rw, transpose.input), transpose.output.sizes)
+    return reshaped(rw, gathering.build(rw, transpose.input), transpose.output.sizes)
 
 
 @transpose_as_convolutions.example
@@ -93,7 +96,7 @@ def _cheapest_swaps(shape: Order, perms: Order) -> Sequence[tuple[Order, Order]]
             seen.add(order)
             for groups, swap in _swaps(order):
                 view = tuple(math.prod(shape[axis] for axis in group) for group in groups)
-                waste = max(ceiling(size, ROW) * ROW / size for size in (view[-1], view[swap[-1]]))
+                waste = max(ceiling(size, BRICK) * BRICK / size for size in (view[-1], view[swap[-1]]))
                 after = tuple(axis for group in swap for axis in groups[group])
                 heapq.heappush(queue, (cost + waste, after, (*steps, (view, swap))))
 
@@ -123,7 +126,7 @@ def transpose_into_kernel(end: Node, rw: Rewriter) -> Outcome:
     shape, perms = merged(transpose)
     if perms not in [(1, 0), (1, 0, 2)] or math.prod(x.sizes[:3]) != shape[1]:
         return None
-    if shape[0] > _MAX_KERNEL_ROWS:
+    if shape[0] > MAX_KERNEL_SIDE:
         return rw.skip("the kernel would be too tall")
     taller = replace(layer, weight=layer.weight.reshape(len(layer.weight), shape[0], 1, -1))
     return reshaped(rw, taller.on(rw, reshaped(rw, transpose.input, (1, *shape[:2], -1))), end.output.sizes)

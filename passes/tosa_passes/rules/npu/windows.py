@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from tosa_ir.analysis.layers import LAYER_ENDS, dense_layer_ending_at, layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.npu import examples
-from tosa_passes.rules.npu.layers import LAYER_ENDS, dense_layer_ending_at, layer_ending_at
-from tosa_passes.rules.npu.views import ceiling, framed, joined, reshaped, swapped
+from tosa_passes.rewrite.building import ceiling, framed, joined, reshaped, swapped
+from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.limits import MAX_DILATION, MAX_KERNEL_SIDE, MAX_STRIDE
 
-_MAX_STRIDE, _MAX_DILATION, _MAX_KERNEL_ROWS = 3, 2, 64
 _MAX_SPREAD_KERNEL = 81
 
 
 @rule(*LAYER_ENDS, exact=True)
 def stride_as_patches(end: Node, rw: Rewriter) -> Outcome:
     """A convolution with a stride above 3 reads each patch of that size as one pixel."""
-    if not (found := dense_layer_ending_at(end)) or max(found[1].stride) <= _MAX_STRIDE:
+    if not (found := dense_layer_ending_at(end)) or max(found[1].stride) <= MAX_STRIDE:
         return None
     x, layer = found
     if max(layer.dilation) > 1:
@@ -33,7 +33,7 @@ def stride_as_patches(end: Node, rw: Rewriter) -> Outcome:
     height, width = result_height + kernel[0] - 1, result_width + kernel[1] - 1
     image = framed(rw, x, layer.pad[0], layer.pad[2], height * tall, width * wide, layer.input_zp)
     by_row_of_patch = swapped(rw, image, batch * height, tall)
-    if kernel == (1, 1) and tall <= _MAX_KERNEL_ROWS:  # Then the kernel can gather the rows of a patch.
+    if kernel == (1, 1) and tall <= MAX_KERNEL_SIDE:  # Then the kernel can gather the rows of a patch.
         patches = reshaped(rw, by_row_of_patch, (1, tall, -1, wide * channels))
         weight = weight[:, 0]
     else:
@@ -56,10 +56,10 @@ def _wide_stride(b: Example) -> Tensor:
 @rule(*LAYER_ENDS, exact=True)
 def dilation_as_zeros(end: Node, rw: Rewriter) -> Outcome:
     """A convolution with a dilation above 2 takes a larger kernel, with zeros between the weights."""
-    if not (found := layer_ending_at(end)) or max(found[1].dilation) <= _MAX_DILATION:
+    if not (found := layer_ending_at(end)) or max(found[1].dilation) <= MAX_DILATION:
         return None
     x, layer = found
-    dilation = tuple(1 if old % _MAX_DILATION else _MAX_DILATION for old in layer.dilation)
+    dilation = tuple(1 if old % MAX_DILATION else MAX_DILATION for old in layer.dilation)
     gaps = [old // new for old, new in zip(layer.dilation, dilation)]
     rows, columns = ((size - 1) * gap + 1 for size, gap in zip(layer.kernel, gaps))
     if rows * columns > _MAX_SPREAD_KERNEL:
@@ -72,7 +72,7 @@ def dilation_as_zeros(end: Node, rw: Rewriter) -> Outcome:
 @rule(*LAYER_ENDS, exact=True)
 def dilation_as_mosaic(end: Node, rw: Rewriter) -> Outcome:
     """A convolution with a dilation above 2 runs undilated, on the grids of pixels that it reads together."""
-    if not (found := layer_ending_at(end)) or max(found[1].dilation) <= _MAX_DILATION:
+    if not (found := layer_ending_at(end)) or max(found[1].dilation) <= MAX_DILATION:
         return None
     x, layer = found
     if layer.stride != (1, 1):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import Evaluator
 from tosa_ir.bindings import Operation
 from tosa_ir.constants import elided_attribute, is_elided
 from tosa_ir.graph import Graph, Node, Value, edit, editing
@@ -13,7 +14,6 @@ from tosa_passes.driver.stages import Stage
 from tosa_passes.driver.watching import watcher
 from tosa_passes.rewrite import apply_rules
 from tosa_passes.rules.views import view_into_constants
-from tosa_passes.transforms.fold_constants.evaluation import Evaluator
 from tosa_passes.transforms.fold_constants.plan import Plan
 
 __all__ = ["FOLD_CONSTANTS", "FoldConstants", "fold_constants"]

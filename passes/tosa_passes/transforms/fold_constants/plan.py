@@ -17,6 +17,7 @@ import math
 from typing import NamedTuple
 
 from tosa_ir import ops
+from tosa_ir.analysis.int8 import widens
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.limits import MAX_FOLD_BYTES, MAX_RANK
 
@@ -128,7 +129,7 @@ class Plan:
         if isinstance(node, ops.View):
             must_stay = data[0].must_stay
         elif isinstance(node, ops.Rescale):
-            must_stay = node.input.element.bits < result.element.bits
+            must_stay = widens(node)
         else:
             repeats = isinstance(node, ops.Tile | ops.Elementwise)
             must_stay = repeats and elements > max(facts.elements for facts in data)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import fixed_values
 from tosa_ir.errors import position_of
 from tosa_ir.graph import Graph, Node, Value, edit
 from tosa_ir.graph.functions import enclosing_name, name_of
@@ -21,7 +22,7 @@ class Census:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.nodes = graph, graph.nodes()
-        self.constants: set[Value] = set()
+        self.constants = fixed_values(self.nodes)
         self.running: list[ops.Transpose] = []
         self.of_constants: list[Node] = []
         self._scales = Scales(self.nodes)
@@ -31,11 +32,8 @@ class Census:
                 self.ops += 1
                 for value in node.outputs:
                     self.written += self._scales.nbytes(value)
-            is_constant = self.constants.issuperset(node.inputs) and node.is_pure
-            if is_constant:
-                self.constants.update(node.outputs)
             if isinstance(node, ops.Transpose):
-                (self.of_constants if is_constant else self.running).append(node)
+                (self.of_constants if node.output in self.constants else self.running).append(node)
         self.bytes = sum(map(self._bytes_moved, self.running))
 
     def explain(self) -> tuple[Transpose, ...]:

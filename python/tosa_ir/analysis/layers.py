@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import constant_of, is_constant, number_in
+from tosa_ir.analysis.int8 import ACTIVATIONS, activation_of, is_narrow, is_plain_rescale
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
-from tosa_passes.rewrite import Rewriter
-from tosa_passes.rules.npu.integers import (
-    constant_of,
-    is_constant,
-    is_narrow,
-    is_plain_rescale,
-    number_in,
-    only_user,
-)
-from tosa_passes.rules.npu.views import Data
 
-ACTIVATIONS = ops.Clamp, ops.Table
 # The ops in which a layer can end, and so those on which a rule for layers is called.
 LAYER_ENDS = ops.Rescale, *ACTIVATIONS
+
+
+class Maker(Protocol):
+    """The calls of a rule's `Rewriter` that build a layer."""
+
+    @property
+    def make(self) -> Callable[..., Tensor]: ...
+    @property
+    def copy(self) -> Callable[..., Tensor]: ...
+    @property
+    def constant(self) -> Callable[..., Tensor]: ...
+    @property
+    def rescale_by(self) -> Callable[..., Tensor]: ...
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class Layer:
         channels = np.arange(len(weight)) % len(self.weight)
         return replace(self.outputs(channels), weight=weight, **changes)
 
-    def on(self, rw: Rewriter, x: Data) -> Tensor:
+    def on(self, rw: Maker, x: Value | Tensor) -> Tensor:
         weight, wide = self.weight, "i32" if x.dtype == "i8" else "i48"
         if self.depthwise:
             weight = np.moveaxis(weight, 0, 2).reshape(*self.kernel, x.shape[3] or 0, -1)
@@ -103,7 +108,7 @@ class Layer:
             self.shift[: 1 if is_uniform else None].tolist(),
             output_zero_point=self.output_zp,
             scale32=self.multiplier.dtype == np.int32,
-            rounding=self.rounding_mode,  # type: ignore[arg-type]
+            rounding=self.rounding_mode,
         )
         for activation in self.activations:
             result = rw.copy(activation, input=result)
@@ -112,11 +117,11 @@ class Layer:
 
 def layer_ending_at(end: Node | None, *, transposed: bool = False) -> tuple[Value, Layer] | None:
     """The input and the layer, if `end` is the last op of one. A transposed one has `out_pad` as `pad`."""
-    if not isinstance(end, LAYER_ENDS) or _activation_of(end):
+    if not isinstance(end, LAYER_ENDS) or activation_of(end):
         return None
     activations: list[Node] = []
     last: Node | None = end
-    while isinstance(last, ACTIVATIONS) and _activation_of(last.input.producer) is last:
+    while isinstance(last, ACTIVATIONS) and activation_of(last.input.producer) is last:
         activations.insert(0, last)
         last = last.input.producer
     if not isinstance(last, ops.Rescale) or not is_plain_rescale(last) or last.input.is_shared:
@@ -132,13 +137,6 @@ def layer_ending_at(end: Node | None, *, transposed: bool = False) -> tuple[Valu
 
 
 _TYPES = {("i8", "i8", "i32"), ("i16", "i8", "i48")}
-
-
-def _activation_of(node: Node | None) -> Node | None:
-    """The activation that alone reads the op's result."""
-    user = only_user(node.output) if node and len(node.outputs) == 1 else None
-    is_fused = isinstance(user, ACTIVATIONS) and all(map(is_constant, user.inputs[1:]))
-    return user if is_fused and node and user and user.block is node.block else None
 
 
 def _read(conv: ops.Convolution, rescale: ops.Rescale, activations: tuple[Node, ...]) -> Layer:

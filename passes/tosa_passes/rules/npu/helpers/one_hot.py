@@ -13,17 +13,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tosa_ir.analysis.layers import Layer
 from tosa_passes.rewrite import Rewriter
-from tosa_passes.rules.npu.layers import Layer
-from tosa_passes.rules.npu.views import Data, ceiling, joined, reshaped, swapped
+from tosa_passes.rewrite.building import Data, ceiling, joined, reshaped, swapped
+from tosa_passes.rules.npu.limits import BRICK, MAX_STRIDE
 
-# A row of this many elements is copied at full speed.
-ROW = 16
-_MAX_STRIDE, _MAX_KERNEL_ROWS, _MAX_CONVOLUTIONS, _MAX_CHANNELS, _MAX_BLOCK = 3, 16, 32, 512, 16
+# Beyond these, so many of the weights are zeros that the plain transpose is faster.
+_MAX_GATHERED_ROWS, _MAX_CONVOLUTIONS, _MAX_CHANNELS, _MAX_BLOCK = 16, 32, 512, 16
 
 
 @dataclass(frozen=True)
-class Plan:
+class Gathering:
     shape: tuple[int, ...]
     perms: tuple[int, ...]
     height_axis: int
@@ -40,20 +40,20 @@ class Plan:
     def _is_strided(self) -> bool:
         """Whether a stride takes the kernel from one row to the next, with no copy first."""
         planes, rows, _ = self._around(range(len(self.shape)))
-        return planes == 1 and rows <= _MAX_STRIDE
+        return planes == 1 and rows <= MAX_STRIDE
 
     def cost(self) -> float:
-        """Roughly its cycles, only to choose among plans: 8 channels in and out, and 4 taps, take one."""
+        """Roughly its cycles, only to choose among them: 8 channels in and out, and 4 taps, take one."""
         planes, rows, channels = self._around(range(len(self.shape)))
         new_planes, new_rows, new_channels = self._around(self.perms)
         height, width = self.shape[self.height_axis], self.shape[self.width_axis]
         copied = [width * channels] * (rows > 1 and not self._is_strided)
         copied += [width * new_channels] * (new_rows > 1 and (new_planes > 1 or not self._is_strided))
         if (
-            planes * rows > _MAX_KERNEL_ROWS
+            planes * rows > _MAX_GATHERED_ROWS
             or new_planes * new_rows > _MAX_CONVOLUTIONS
             or self.block * max(channels, new_channels) > _MAX_CHANNELS
-            or min(copied, default=ROW) < ROW
+            or min(copied, default=BRICK) < BRICK
         ):
             return math.inf
         reading = ceiling(planes * rows, 4) * ceiling(self.block * channels, 8)
@@ -88,12 +88,12 @@ class Plan:
         return swapped(rw, joined(rw, pieces, 1), new_rows, new_planes * height)
 
 
-def cheapest_plan(shape: Sequence[int], perms: Sequence[int]) -> Plan | None:
-    best = min(_plans(tuple(shape), tuple(perms)), key=Plan.cost)
+def cheapest_gathering(shape: Sequence[int], perms: Sequence[int]) -> Gathering | None:
+    best = min(_gatherings(tuple(shape), tuple(perms)), key=Gathering.cost)
     return best if best.cost() < math.inf else None
 
 
-def _plans(shape: tuple[int, ...], perms: tuple[int, ...]) -> Iterator[Plan]:
+def _gatherings(shape: tuple[int, ...], perms: tuple[int, ...]) -> Iterator[Gathering]:
     for width in range(len(shape)):
         place = perms.index(width)
         # A height of 1, just before the width, stands for none.
@@ -101,5 +101,7 @@ def _plans(shape: tuple[int, ...], perms: tuple[int, ...]) -> Iterator[Plan]:
         alone = (*shape[:width], 1, *shape[width:]), (*shifted[:place], width, *shifted[place:])
         for block in range(_MAX_BLOCK, 0, -1):
             if shape[width] % block == 0:
-                yield Plan(*alone, width, width + 1, block)
-                yield from (Plan(shape, perms, axis, width, block) for axis in perms[:place] if axis < width)
+                yield Gathering(*alone, width, width + 1, block)
+                yield from (
+                    Gathering(shape, perms, axis, width, block) for axis in perms[:place] if axis < width
+                )

@@ -1,18 +1,12 @@
-"""Narrow integer tensors, and the values of ops on constants."""
+"""Narrow integer tensors, and the groups of ops round wide ones that an NPU runs as one op."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from tosa_ir import ops
-from tosa_ir.interpreter import evaluate_node
+from tosa_ir.analysis.constants import is_constant, number_in
 from tosa_ir.ops import Node, Value
-from tosa_ir.types import Array
 
-# An exporter leaves a constant behind a few reshapes and rescales, or behind a batch norm's square root.
-_MAX_CONSTANT_DEPTH = 8
+ACTIVATIONS = ops.Clamp, ops.Table
 
 
 def is_integer(value: Value) -> bool:
@@ -29,30 +23,25 @@ def only_user(value: Value) -> Node | None:
     return value.users[0] if len(value.uses) == 1 else None
 
 
-def is_constant(value: Value, depth: int = _MAX_CONSTANT_DEPTH) -> bool:
-    node = value.producer
-    if isinstance(node, ops.Constant):
-        return value.maybe_numbers is not None or value.array is not None
-    is_foldable = depth > 0 and isinstance(node, ops.Elementwise | ops.View)
-    return is_foldable and node is not None and all(is_constant(each, depth - 1) for each in node.inputs)
+def widens(rescale: ops.Rescale) -> bool:
+    """Whether it begins a group. An NPU applies it as the next op reads the narrow tensor."""
+    return rescale.input.element.bits < rescale.output.element.bits
 
 
-def constant_of(value: Value) -> Array:
-    """The data of a value for which `is_constant` holds."""
-    node = value.producer
-    assert node is not None
-    if isinstance(node, ops.Constant):
-        return np.array(value.numbers, np.int64) if value.array is None else value.array
-    return result_of(node, [constant_of(each) for each in node.inputs])
+def is_in_fused_group(node: Node) -> bool:
+    """An NPU's compiler fuses rescales with the op between them only if each has that one user."""
+    if isinstance(node, ops.Rescale):
+        return True
+    result = node.output
+    is_wide = result.maybe_type is not None and result.element.bits > 16
+    return is_wide and not result.is_shared and any(isinstance(user, ops.Rescale) for user in result.users)
 
 
-def result_of(node: Node, operands: Sequence[Array]) -> Array:
-    (result,) = evaluate_node(node, operands)
-    return result
-
-
-def number_in(value: Value) -> int:
-    return int(constant_of(value).item())
+def activation_of(node: Node | None) -> Node | None:
+    """The activation that alone reads the op's result."""
+    user = only_user(node.output) if node and len(node.outputs) == 1 else None
+    is_fused = isinstance(user, ACTIVATIONS) and all(map(is_constant, user.inputs[1:]))
+    return user if is_fused and node and user and user.block is node.block else None
 
 
 def is_plain_rescale(rescale: ops.Rescale) -> bool:

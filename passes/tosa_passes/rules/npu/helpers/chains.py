@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import constant_of, is_constant, result_of
+from tosa_ir.analysis.int8 import is_integer
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
-from tosa_passes.rules.npu.integers import constant_of, is_constant, is_integer, result_of
 
 EVERY_INT8 = np.arange(-128, 128, dtype=np.int8)
 _MAX_OPS = 64

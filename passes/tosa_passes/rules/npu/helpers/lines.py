@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from tosa_ir.analysis.layers import Layer
 from tosa_ir.interpreter.kernels.scaling import apply_scale
 from tosa_ir.types import Array
-from tosa_passes.rules.npu.layers import Layer
 
 _WEIGHTS = np.arange(1, 128)
 _MAX_BIAS = 2**24

@@ -1,0 +1,1 @@
+"""What the rules in the folder above compute and build with. No rule is here."""
