@@ -8,6 +8,7 @@
 // CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x1x4xi8>
 // CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x4xi32>
 // CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x1x3xi8>
+// CHECK-NEXT: tosa.table {{.*}} -> tensor<1x1x3xi8>
 // CHECK-NEXT: tosa.matmul {{.*}} -> tensor<1x1x4xi32>
 // CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x4xi8>
 // CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x4xi32>

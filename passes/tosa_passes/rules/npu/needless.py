@@ -10,8 +10,11 @@ from tosa_ir.analysis.int8 import is_integer, is_narrow
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
+from tosa_passes.rewrite.building import Data
 from tosa_passes.rules.cones import Cone, axes_followed
 from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.helpers.chains import EVERY_INT8
+from tosa_passes.rules.npu.helpers.tracing import MOVES
 
 
 @rule(ops.Slice, exact=True)
@@ -20,7 +23,16 @@ def slice_first(cut: ops.Slice, rw: Rewriter) -> Outcome:
     cone = Cone.of(cut, _operand_axes) if is_narrow(cut.input) else None
     if cone is None or all(isinstance(node, ops.View) for node in cone.members):
         return None
-    return cone.rebuilt(rw)
+
+    def copy(node: Node, **operands: Data) -> Tensor:
+        # On the U55, Vela's MATMUL ignores a slice of its first operand. A table copies it out first.
+        if isinstance(node, ops.MatMul) and "a" in operands and node.a.dtype == "i8":
+            maker = node.a.producer
+            if maker not in cone.members or isinstance(maker, MOVES):
+                operands["a"] = rw.table(operands["a"], EVERY_INT8)
+        return rw.copy(node, **operands)
+
+    return cone.rebuilt(rw, copy)
 
 
 def _operand_axes(node: Node, axis: int) -> dict[int, int] | None:
