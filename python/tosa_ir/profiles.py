@@ -26,6 +26,7 @@ class Signature(NamedTuple):
     accumulator: str | None = None
 
 
+NARROWER = {"f64": "f32", "i64": "i32"}
 _INTEGERS, _FLOATS, _FP8 = "i8 i16 i32", "f16 bf16 f32", "f8E4M3FN f8E5M2"
 _EITHER = "pro_int|pro_fp"
 
@@ -174,6 +175,24 @@ def is_met(needs: Needs, available: Set[str] | None = None) -> bool:
 def is_in_tosa_1_0(node: ops.Node, available: Set[str] | None = None) -> bool:
     """Whether TOSA 1.0 has this op with these element types. Shapes and the level are not looked at."""
     return is_met(needs_of(node), available)
+
+
+def is_in_tosa_1_0_once_narrowed(node: ops.Node) -> bool:
+    """The same, but that f64 may stand for f32 throughout an op, and i64 for i32."""
+    if is_in_tosa_1_0(node):
+        return True
+    operands, results, accumulator = signature_of(node)
+    if {"f32", "f64"} <= {*operands, *results}:
+        return False
+    narrow = [tuple(NARROWER.get(name, name) for name in side) for side in (operands, results)]
+    accumulator = accumulator and NARROWER.get(accumulator, accumulator)
+    return Signature(narrow[0], narrow[1], accumulator) in signatures(node.name)
+
+
+def spelled(node: ops.Node) -> str:
+    """An op's types for a message, as in `add(i8, i8) -> i8`."""
+    operands, results, _ = signature_of(node)
+    return f"{node.name.removeprefix('tosa.')}({', '.join(operands)}) -> {', '.join(results)}"
 
 
 def gives(op_name: str, element: str, available: Set[str] | None = None) -> bool:

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_ir import ops
+from tosa_ir import ops, profiles
 from tosa_ir.bindings import Location, MlirAttribute, MlirValue, Operation
-from tosa_ir.builder.composites import Composites
+from tosa_ir.builder.control import Control, Variable
 from tosa_ir.builder.core import Operand, call
-from tosa_ir.builder.data import DType
+from tosa_ir.builder.data import DType, element_name, natural_name
 from tosa_ir.builder.scope import Scope
 from tosa_ir.builder.tensor import Constant, Elements, Tensor, TensorLike
+from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, Value, storage
 from tosa_ir.ops.emit import encoded
 from tosa_ir.types import Array
@@ -45,11 +46,11 @@ class Draft:
         self.copied: list[Node] = []
 
 
-class Rewriter(Composites):
+class Rewriter(Control):
     """The `Builder`'s calls, which here also take the values of the graph, and a few more."""
 
     def __init__(self, graph: Graph) -> None:
-        super().__init__(graph.context, None)
+        super().__init__(graph.context, None, None)
         self._graph = graph
         self._tensor_classes += (Value,)
         self._anchor = graph.root
@@ -61,20 +62,20 @@ class Rewriter(Composites):
 
     @call
     def make(self, kind: type[Node], dtype: DType, /, **fields: Any) -> Tensor:
-        """An op of one result, from its operands and attributes by name. A shape operand is a list."""
-        numbered, attributes = self._sorted(kind, fields)
+        """An op of one result, from its operands and attributes by name. A shape operand is a list.
+
+        An array takes the element type that TOSA has for it there.
+        """
+        numbered, attributes = self._sorted(kind, fields | self._typed_arrays(kind, dtype, fields))
         if missing := [name for name, number in kind.operand_names.items() if number not in numbered]:
             raise TypeError(f"{kind.op_name} needs the operand '{missing[0]}'")
         operands = [numbered[number] for number in range(len(numbered))]
-        return self._emit(kind.op_name.removeprefix("tosa."), operands, self._elements(dtype), **attributes)
+        name = kind.op_name.removeprefix("tosa.")
+        return self._of_tosa_types(self._emit(name, operands, self._elements(dtype), **attributes))
 
     @call
-    def copy(self, node: Node, /, **changes: Any) -> Tensor:
+    def copy(self, node: Node, dtype: DType | None = None, /, **changes: Any) -> Tensor:
         """An op like this one, but for the operands and attributes named. Its shape follows from them."""
-        return self._retyped(node, None, changes)
-
-    def _retyped(self, node: Node, dtype: DType | None, changes: Mapping[str, Any]) -> Tensor:
-        """The same, with another element type for the result."""
         numbered, attributes = self._sorted(type(node), changes, node)
         self._drafted.copied.append(node)
         count = len(numbered if "inputs" in changes else node.inputs)
@@ -85,7 +86,11 @@ class Rewriter(Composites):
             named.name: named.attr for named in [held[i] for i in range(len(held))] if named.name not in own
         }
         result = self._tensor(node.output)._elements if dtype is None else self._elements(dtype)
-        return self._emit(node.name.removeprefix("tosa."), operands, result, **(others | own | attributes))
+        made = self._emit(node.name.removeprefix("tosa."), operands, result, **(others | own | attributes))
+        is_retyped = dtype is not None or any(
+            isinstance(new, Tensor) and new.dtype != old.dtype for new, old in zip(operands, node.inputs)
+        )
+        return self._of_tosa_types(made) if is_retyped and profiles.is_in_tosa_1_0(node) else made
 
     @call
     def update(self, node: Node, /, **changes: Any) -> None:
@@ -97,16 +102,59 @@ class Rewriter(Composites):
         encoded(node.name, attributes, self._context, node.inputs[0].mlir.type if node.inputs else None)
         self._drafted.updates.append(Update(node, numbered, attributes))
 
-    def _as(self, kind: type[Node], node: Node, **attributes: Any) -> MlirValue:
-        """Another kind of op on the same operands, with the same result type, whatever those are."""
+    @call
+    def relabel(self, node: Node, kind: type[Node], /, **attributes: Any) -> MlirValue:
+        """Another kind of op on the same operands, with the same result type, even one of unknown rank."""
         self._drafted.values.update({value.mlir: value for value in node.inputs})
         operands = [value.mlir for value in node.inputs]
         return self._verified(
             self._create(kind.op_name, [node.output.mlir.type], operands, attributes)
         ).result
 
-    def _may_grow(self, nbytes: int) -> bool:
+    def may_grow(self, nbytes: int) -> bool:
+        """Whether the constants may grow by this much, within what the pass allows for the whole model."""
         return self._graph.storage.may_grow(nbytes)
+
+    _may_grow = may_grow
+
+    @call
+    def variable(self, name: str, initial: TensorLike) -> Variable:
+        """Declares a variable in the module, if the rule fires."""
+        holder: Node | None = self._anchor
+        while holder and holder.name != "builtin.module":
+            holder = holder.block.parent
+        self._module = holder.op if holder else None
+        declared = super().variable(name, initial)
+        self._drafted.scope.journal.append(
+            (declared.module.regions[0].blocks[0].operations[0].operation, None)
+        )
+        return declared
+
+    def _typed_arrays(self, kind: type[Node], dtype: DType, fields: Mapping[str, Any]) -> dict[str, Tensor]:
+        """The arrays among the operands, in the signature that suits the tensors and changes the fewest."""
+        tensors, arrays = {}, {}
+        for name, number in kind.operand_names.items():
+            if name in fields and number not in kind.shape_operands:
+                if isinstance(given := fields[name], self._tensor_classes):
+                    tensors[number] = self._tensor(given).dtype
+                else:
+                    arrays[name] = number, natural_name(given)
+        suited = [
+            found.operands
+            for found in (profiles.signatures(kind.op_name) if arrays else ())
+            if found.results == (element_name(dtype),)
+            and all(found.operands[number] == held for number, held in tensors.items())
+        ]
+        if not suited:
+            return {}
+        best = min(suited, key=lambda types: sum(types[number] != own for number, own in arrays.values()))
+        return {name: self.constant(fields[name], best[number]) for name, (number, _) in arrays.items()}
+
+    def _of_tosa_types(self, made: Tensor) -> Tensor:
+        node = Graph(made.value.owner).root
+        if profiles.signatures(node.name) and not profiles.is_in_tosa_1_0_once_narrowed(node):
+            raise TosaError(f"TOSA 1.0 has no {profiles.spelled(node)}")
+        return made
 
     def _sorted(
         self, kind: type[Node], fields: Mapping[str, Any], like: Node | None = None
@@ -149,7 +197,7 @@ class Rewriter(Composites):
 
     @property
     def _here(self) -> Scope:
-        return self._drafted.scope
+        return self._scope if self._draft and self._scope else self._drafted.scope
 
     def _location(self) -> Location:
         return self._drafted.location
@@ -169,7 +217,7 @@ class Rewriter(Composites):
         return super()._constant(data, elements)
 
     def _const(self, tensor: Tensor, source: Constant) -> Operation:
-        if storage.is_eager(source.array):
+        if storage.is_eager(source.array) or self._scope is not self._outermost:
             return super()._const(tensor, source)
         held: MlirAttribute = storage.placeholder(source.array, tensor._elements.mlir)
         result = self._type("const", tensor.shape, tensor._elements)

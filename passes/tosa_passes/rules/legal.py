@@ -10,7 +10,7 @@ from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import parse_element
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rules.matching import FLOATS, uniform
+from tosa_passes.rewrite.matching import FLOATS, uniform
 
 _MAX_EXPONENT = 64
 # A product of integers that is written out holds every term at once.
@@ -34,7 +34,7 @@ def arith_constant(constant: ops.ArithConstant, rw: Rewriter) -> Outcome:
     """arith.constant -> tosa.const."""
     if constant.output.maybe_type is None:
         return rw.skip("it is no tensor")
-    return rw._as(ops.Const, constant, values=constant.stored)
+    return rw.relabel(constant, ops.Const, values=constant.stored)
 
 
 @arith_constant.example
@@ -46,7 +46,7 @@ def _arith_constant(b: Example) -> Tensor:
 @rule(ops.TensorCast, exact=True)
 def tensor_cast(cast: ops.TensorCast, rw: Rewriter) -> Outcome:
     """tensor.cast(x) -> identity(x), through which shapes are then inferred."""
-    return rw._as(ops.Identity, cast)
+    return rw.relabel(cast, ops.Identity)
 
 
 @tensor_cast.example
@@ -122,7 +122,7 @@ def _casts(b: Example) -> Tensor:
 @rule(ops.BitwiseAnd, ops.BitwiseOr, ops.BitwiseXor, ops.BitwiseNot, exact=True)
 def bitwise_as_logical(node: ops.Elementwise, rw: Rewriter) -> Outcome:
     """A bitwise op on booleans -> the logical one."""
-    return rw._as(_LOGIC[type(node)], node) if node.output.dtype == "i1" else None
+    return rw.relabel(node, _LOGIC[type(node)]) if node.output.dtype == "i1" else None
 
 
 @bitwise_as_logical.example
@@ -214,7 +214,7 @@ def through_wider_type(node: Node, rw: Rewriter) -> Outcome:
                         and value.dtype != signature.operands[number]
                     ):
                         changes[name] = _converted(value, signature.operands[number], rw)
-                return rw.cast(rw._retyped(node, signature.results[0], changes), node.output.dtype)
+                return rw.cast(rw.copy(node, signature.results[0], **changes), node.output.dtype)
     return rw.skip("TOSA has the op for no type that holds these values")
 
 

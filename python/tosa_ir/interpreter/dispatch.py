@@ -8,6 +8,7 @@ import numpy as np
 
 from tosa_ir import limits, ops
 from tosa_ir.graph import Node
+from tosa_ir.interpreter import custom
 from tosa_ir.interpreter.kernels import (
     activations,
     binary,
@@ -65,18 +66,28 @@ def evaluate_node(node: Node, operands: Sequence[Array], *, wide: bool = False) 
         raise op.cannot_run("there is not enough memory") from None
 
 
+def has_kernel(node: Node) -> bool:
+    """Whether `evaluate_node` knows the op. It knows a custom one that an `Interpreter` gave a meaning."""
+    return node.name in KERNELS or custom.meaning_of(node) is not None
+
+
 def _find_kernel(op: AnyOp) -> Kernel:
     node = op.node
     if isinstance(node, ops.Call):
         raise op.cannot_run(f"'{node.callee}' has no body")
-    if node.name not in KERNELS:
-        raise op.cannot_run("the interpreter has no kernel for it")
+    if not has_kernel(node):
+        reason = "the interpreter has no kernel for it"
+        if isinstance(node, ops.Custom):
+            reason += (
+                f", and no meaning is given for '{node.operator_name}' of the domain '{node.domain_name}'"
+            )
+        raise op.cannot_run(reason)
     for value in (*node.inputs, *node.outputs):
         if value.element.dtype is None:
             raise op.cannot_run(f"the interpreter cannot hold a {value.mlir.type}")
     if node.inputs and op.operand(0).kind not in _kinds_taken(node):
         raise op.cannot_run(f"it is not defined for {op.operand(0).name}")
-    return KERNELS[node.name]
+    return KERNELS.get(node.name, custom.kernel)
 
 
 def _kinds_taken(node: Node) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ from tosa_ir.errors import TosaError
 from tosa_ir.graph import Block, Graph, Node, Value
 from tosa_ir.graph.functions import name_of
 from tosa_ir.interpreter.arguments import checked_inputs, fits
+from tosa_ir.interpreter.custom import Reference, bind
 from tosa_ir.interpreter.dispatch import evaluate_node
 from tosa_ir.interpreter.op import AnyOp, CannotRunError, Op
 from tosa_ir.interpreter.probe import Probe
@@ -40,9 +41,11 @@ class _Entry(NamedTuple):
 _Running: TypeAlias = Generator[_Entry, list[Array], list[Array]]
 
 
-def evaluate(module: Module, inputs: Sequence[Array], function: str = "main") -> list[Array]:
+def evaluate(
+    module: Module, inputs: Sequence[Array], function: str = "main", *, meanings: Iterable[Reference] = ()
+) -> list[Array]:
     """The results of a function of a module. Without a `main`, the default is the module's only function."""
-    interpreter = Interpreter(module)
+    interpreter = Interpreter(module, meanings=meanings)
     return interpreter.run(interpreter.function(function), inputs)
 
 
@@ -51,9 +54,12 @@ class Interpreter:
 
     `max_entries` bounds how often one run may enter a region or a function, and so ends endless loops.
     While `wraps_indices` is set, a gather takes its indices modulo their range instead of failing.
+    `meanings` say what custom ops compute.
     """
 
-    def __init__(self, module: Module, *, max_entries: int | None = None) -> None:
+    def __init__(
+        self, module: Module, *, max_entries: int | None = None, meanings: Iterable[Reference] = ()
+    ) -> None:
         self._module = module  # The bindings free a module even while its ops are referred to.
         self.graph = Graph(module.operation)
         self.wraps_indices = False
@@ -62,9 +68,9 @@ class Interpreter:
         self._probe = Probe()
         self._warned: set[Node] = set()
         self._max_entries = max_entries
-        self._declarations: list[Node] = [
-            node for node in self.graph.nodes() if isinstance(node, ops.Variable)
-        ]
+        nodes = self.graph.nodes()
+        bind(nodes, meanings)
+        self._declarations: list[Node] = [node for node in nodes if isinstance(node, ops.Variable)]
         self._schedules: dict[Block, list[tuple[Node, list[Value]]]] = {}
         self._symbols: dict[Block, dict[str, Node]] = {}
         self._constants: dict[Node, Array] = {}
