@@ -6,20 +6,16 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar
 
-import numpy as np
-
 from tosa_ir.builder.core import call
 from tosa_ir.builder.data import DType, converted
 from tosa_ir.builder.movement import Movement
-from tosa_ir.builder.quantisation import checked_quantisation, multiplier_and_shift
-from tosa_ir.builder.tensor import Elements, Tensor, TensorLike
+from tosa_ir.builder.tensor import Tensor, TensorLike
 from tosa_ir.errors import TosaError
 from tosa_ir.ops.emit import SPECS
 from tosa_ir.shapes.sizes import agreed
 from tosa_ir.types import integer_range
 
 NanMode: TypeAlias = Literal["propagate", "ignore"]
-Rounding: TypeAlias = Literal["single_round", "double_round", "inexact_round"]
 F = TypeVar("F", bound=Callable[..., Any])
 
 _TABLE_SIZES = {"i8": 256, "i16": 513}
@@ -84,7 +80,6 @@ class Arithmetic(Movement):
     sin = _unary("sin")
     tanh = _unary("tanh")
 
-    add = _binary("add")
     bitwise_and = _binary("bitwise_and")
     bitwise_or = _binary("bitwise_or")
     bitwise_xor = _binary("bitwise_xor")
@@ -95,7 +90,6 @@ class Arithmetic(Movement):
     logical_right_shift = _binary("logical_right_shift")
     logical_xor = _binary("logical_xor")
     pow = _binary("pow")
-    sub = _binary("sub")
 
     equal = _comparison("equal")
     greater = _comparison("greater")
@@ -199,98 +193,6 @@ class Arithmetic(Movement):
         if result.element.kind == "u":
             raise TosaError(f"cast cannot give {result}: in TOSA only rescale knows unsigned integers")
         return x if x._elements == result else self._emit("cast", [x], result)
-
-    @call
-    def rescale(
-        self,
-        x: TensorLike,
-        dtype: DType,
-        scale: float,
-        zero_point: int = 0,
-        *,
-        rounding: Rounding = "single_round",
-    ) -> Tensor:
-        """The same real numbers under another scale and zero point. Plain integers have a scale of 1."""
-        x, result = self._tensor(x), self._elements(dtype)
-        quantisation = checked_quantisation(result.element, (), float(scale), zero_point)
-        source = x._elements.quantisation
-        ratios = [old / scale for old in source.scales] if source else [1 / scale]
-        return self._scaled(x, ratios, Elements(result.mlir, quantisation), rounding)
-
-    @call
-    def rescale_by(
-        self,
-        x: TensorLike,
-        dtype: DType,
-        multiplier: int | Sequence[int],
-        shift: int | Sequence[int],
-        *,
-        input_zero_point: int | None = None,
-        output_zero_point: int = 0,
-        scale32: bool = True,
-        rounding: Rounding = "single_round",
-    ) -> Tensor:
-        """`tosa.rescale` with its own operands: one multiplier and shift, or one for each last index."""
-        x = self._tensor(x)
-        zero_points = x.zero_point if input_zero_point is None else input_zero_point, output_zero_point
-        return self._rescale(
-            x, self._elements(dtype), multiplier, shift, zero_points, bool(scale32), rounding
-        )
-
-    def _scaled(
-        self, x: Tensor, ratios: Sequence[float], result: Elements, rounding: Rounding = "single_round"
-    ) -> Tensor:
-        """`x` less its zero point, times `ratios` (one, or one for each of its scales), plus the result's."""
-        scale32 = x.dtype != "i48"
-        multipliers, shifts = zip(*[multiplier_and_shift(ratio, 32 if scale32 else 16) for ratio in ratios])
-        axis = x._elements.quantisation.axis if x._elements.quantisation and len(ratios) > 1 else None
-        # TOSA's channels are the last dimension. Swapping two dimensions undoes itself.
-        swap = list(range(x.ndim))
-        if axis is not None:
-            swap[axis], swap[-1] = swap[-1], swap[axis]
-        moves = swap != sorted(swap)
-        zero_points = x.zero_point, result.zero_point
-        x = self.transpose(x, swap) if moves else x
-        scaled = self._rescale(x, result, multipliers, shifts, zero_points, scale32, rounding)
-        return self.transpose(scaled, swap) if moves else scaled
-
-    def _rescale(
-        self,
-        x: Tensor,
-        result: Elements,
-        multiplier: int | Sequence[int],
-        shift: int | Sequence[int],
-        zero_points: tuple[int, int],
-        scale32: bool,
-        rounding: Rounding,
-    ) -> Tensor:
-        source, target = x._elements.element, result.element
-        if not {source.kind, target.kind} <= {"i", "u"} or source.kind == target.kind == "u":
-            raise TosaError(
-                f"rescale takes and gives integers, not both unsigned, but is {source.name} to {target.name}"
-            )
-        multipliers, shifts = np.ravel(multiplier), np.ravel(shift)
-        if np.any(multipliers < 0) or np.any((shifts < 2) | (shifts > 62)):
-            raise TosaError("rescale: a multiplier must not be negative, and a shift is from 2 to 62")
-        if rounding.lower() == "double_round" and not scale32:
-            raise TosaError("rescale: double_round needs a 32-bit multiplier")
-        operands = [
-            x,
-            self.constant(multipliers, "i32" if scale32 else "i16"),
-            self.constant(shifts, "i8"),
-            self._scalar(zero_points[0], x._elements),
-            self._scalar(zero_points[1], result),
-        ]
-        return self._emit(
-            "rescale",
-            operands,
-            result,
-            scale32=scale32,
-            rounding_mode=rounding,
-            per_channel=multipliers.size > 1,
-            input_unsigned=source.kind == "u",
-            output_unsigned=target.kind == "u",
-        )
 
     def _aligned(self, op: str, operands: Sequence[Tensor]) -> list[Tensor]:
         rank = max(operand.ndim for operand in operands)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
@@ -23,7 +24,7 @@ from tosa_ir.builder.quantisation import checked_quantisation, quantisation_of
 from tosa_ir.builder.scope import Scope, caller
 from tosa_ir.builder.tensor import Computed, Constant, Elements, Tensor, TensorLike
 from tosa_ir.constants import make_attribute, storage_type
-from tosa_ir.errors import TosaError
+from tosa_ir.errors import TosaError, position_of
 from tosa_ir.limits import MAX_RANK
 from tosa_ir.ops.emit import emit, emit_shape
 from tosa_ir.shapes.rules import result_shapes
@@ -55,7 +56,8 @@ def call(method: Callable[Concatenate[B, P], R]) -> Callable[Concatenate[B, P], 
         except Exception as error:
             scope.undo(keep)
             if isinstance(error, TosaError) and error.position is None:
-                error.diagnostics[0] = error.diagnostics[0]._replace(position=caller())
+                position = caller() if self._located is None else position_of(self._located)
+                error.diagnostics[0] = error.diagnostics[0]._replace(position=position)
             raise
         finally:
             scope.calls -= 1
@@ -72,6 +74,18 @@ class Core:
         self._tensor_classes: tuple[type, ...] = (Tensor, self._ir.Value)  # what is no array or number
         self._outermost = Scope(insertion_point)
         self._scope: Scope | None = self._outermost
+        self._located: Location | None = None
+
+    @contextlib.contextmanager
+    def at(self, location: Location | str) -> Iterator[None]:
+        """In this block, new ops and errors have this location, or this name, and not the caller's line."""
+        if isinstance(location, str):
+            location = self._ir.Location.name(location, context=self._context)
+        outer, self._located = self._located, location
+        try:
+            yield
+        finally:
+            self._located = outer
 
     @call
     def constant(
@@ -82,12 +96,18 @@ class Core:
         scale: float | Sequence[float] | None = None,
         zero_point: int = 0,
         axis: int = 0,
+        resource: str | None = None,
     ) -> Tensor:
-        """A copy of an array. With a `scale`, or one for each index of `axis`, it holds stored integers."""
+        """A copy of an array. With a `scale`, or one for each index of `axis`, it holds stored integers.
+
+        With a `resource`, it is stored as a `dense_resource` of that name.
+        """
         plain = self._elements(natural_name(data) if dtype is None else dtype)
         tensor = self._constant(data, plain)
         quantisation = checked_quantisation(plain.element, tensor.shape, scale, zero_point, axis)
-        return self._seen_as(tensor, Elements(plain.mlir, quantisation))
+        assert isinstance(tensor._source, Constant)
+        source = tensor._source._replace(resource=resource)
+        return Tensor(self, tensor.shape, Elements(plain.mlir, quantisation), source)
 
     @call
     def wrap(self, value: MlirValue, *, scale: float | None = None, zero_point: int = 0) -> Tensor:
@@ -109,7 +129,7 @@ class Core:
         return self._scope
 
     def _location(self) -> Location:
-        return self._ir.Location.file(*caller(), self._context)
+        return self._located or self._ir.Location.file(*caller(), self._context)
 
     def _elements(self, dtype: DType) -> Elements:
         name = element_name(dtype)
@@ -205,7 +225,7 @@ class Core:
 
     def _const(self, tensor: Tensor, source: Constant) -> Operation:
         result = self._type("const", tensor.shape, tensor._elements)
-        values = make_attribute(source.array, tensor._elements.mlir)
+        values = make_attribute(source.array, tensor._elements.mlir, source.resource)
         return self._create("tosa.const", [result], [], {"values": values}, location=source.location)
 
     def _const_shape(self, numbers: tuple[int, ...]) -> Operation:

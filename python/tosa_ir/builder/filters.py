@@ -9,10 +9,11 @@ import numpy as np
 
 from tosa_ir import shapes
 from tosa_ir.bindings import MlirType
-from tosa_ir.builder.arithmetic import Arithmetic, NanMode
+from tosa_ir.builder.arithmetic import NanMode
 from tosa_ir.builder.core import call
 from tosa_ir.builder.data import DType, flat_padding, integers
 from tosa_ir.builder.quantisation import Quantisation
+from tosa_ir.builder.scaled import Scaled
 from tosa_ir.builder.tensor import Elements, Tensor, TensorLike
 from tosa_ir.errors import TosaError
 from tosa_ir.ops.emit import encoded
@@ -28,7 +29,7 @@ _PRODUCTS = {"i8": "i32", "i16": "i48", "f8E4M3FN": "f16", "f8E5M2": "f16"}
 _ACCUMULATORS = _PRODUCTS | {"f16": "f32", "bf16": "f32"}
 
 
-class Filters(Arithmetic):
+class Filters(Scaled):
     @call
     def conv2d(
         self,

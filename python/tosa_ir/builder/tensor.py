@@ -126,6 +126,7 @@ class Constant(NamedTuple):
 
     array: Array
     location: Any
+    resource: str | None = None
 
 
 TensorLike: TypeAlias = Tensor | Value | Array | np.generic | float | Sequence[Any]
