@@ -45,6 +45,15 @@ class Draft:
         self.updates: list[Update] = []
         self.copied: list[Node] = []
 
+    def module_start(self) -> Node:
+        """The first op of the nearest module, where variables are declared."""
+        inner = self.anchor
+        while holder := inner.block.parent:
+            if holder.name == "builtin.module":
+                return inner.block.first or inner
+            inner = holder
+        raise TosaError("a variable needs a pass that runs on the whole module")
+
 
 class Rewriter(Control):
     """The `Builder`'s calls, which here also take the values of the graph, and a few more."""
@@ -120,10 +129,7 @@ class Rewriter(Control):
     @call
     def variable(self, name: str, initial: TensorLike) -> Variable:
         """Declares a variable in the module, if the rule fires."""
-        holder: Node | None = self._anchor
-        while holder and holder.name != "builtin.module":
-            holder = holder.block.parent
-        self._module = holder.op if holder else None
+        self._module = self._drafted.module_start().op.parent
         declared = super().variable(name, initial)
         self._drafted.scope.journal.append(
             (declared.module.regions[0].blocks[0].operations[0].operation, None)
