@@ -16,6 +16,8 @@ from tosa_ir.graph import Node
 from tosa_ir.graph.functions import name_of
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.arguments import checked_inputs
+from tosa_ir.interpreter.comparison import compare, computed_elements, tolerance_of
+from tosa_ir.interpreter.inputs import find_inputs
 from tosa_ir.types import Array
 from tosa_opt.arrays import portable, write_arrays
 from tosa_opt.inputs import display_name, read_module
@@ -23,8 +25,6 @@ from tosa_opt.interface import inputs_for, outputs_for
 from tosa_opt.output import opened, refuse_to_overwrite
 from tosa_opt.run.flags import RunFlags
 from tosa_opt.supervisor import Status
-from tosa_passes.checking.numerics.comparison import compare, computed_elements, tolerance_of
-from tosa_passes.checking.numerics.inputs import find_inputs
 
 
 def command(flags: RunFlags, status: Status) -> int:
