@@ -139,7 +139,8 @@ def _commit(graph: Graph, draft: Draft, results: list[MlirValue]) -> Change:
     made: list[Node] = []
     arrays: dict[ops.Constant, Array] = {}
     for op, _ in draft.scope.journal:
-        made.append(node := graph.adopt(op, [values[operand] for operand in _operands_of(op)], anchor))
+        before = draft.module_start() if op.name == ops.Variable.op_name else anchor
+        made.append(node := graph.adopt(op, [values[operand] for operand in _operands_of(op)], before))
         values.update({value.mlir: value for value in node.outputs})
         if isinstance(node, ops.Constant) and op in draft.arrays:
             arrays[node] = draft.arrays[op]

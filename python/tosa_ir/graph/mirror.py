@@ -13,7 +13,7 @@ from typing import Any
 
 from tosa_ir.bindings import Location, MlirType, MlirValue, Operation, ir_of
 from tosa_ir.graph.storage import Storage
-from tosa_ir.ops import Constant
+from tosa_ir.ops import CondIf, Constant, WhileLoop
 from tosa_ir.ops.emit import SPECS, emit, encoded
 from tosa_ir.ops.nodes import Block, Node, Value
 from tosa_ir.types import Shape, TensorType, make_type, tensor_type
@@ -146,7 +146,7 @@ class Graph:
         return self.adopt(op, inputs, before).output
 
     def adopt(self, op: Operation, inputs: Sequence[Value], before: Node) -> Node:
-        """Mirror an op that the caller has inserted. Its regions are not mirrored."""
+        """Mirror an op that the caller has inserted. Its regions must read nothing from outside."""
         name = op.name
         node = SPECS.get(name, Node)(op, name, before.block)
         before.block.link(node, before)
@@ -157,6 +157,10 @@ class Graph:
         # By index: the bindings end a loop over their lists with an exception, which is slow.
         for result in [results[i] for i in range(len(results))]:
             node.outputs.append(Value(result, self.describe(result.type), node, node.block))
+        if isinstance(node, CondIf | WhileLoop):
+            node.blocks = self._read(op).blocks
+            for block in node.blocks:
+                block.parent = node
         return node
 
     def store_constants(self) -> None:

@@ -135,7 +135,7 @@ def carry_out(edits: Sequence[Edit], rw: Rewriter, freed: Value | None = None) -
             else:
                 growth += stored_bytes(new) - _bytes_freed(change.old)
         changes.append((change, new))
-    if not rw._may_grow(growth):
+    if not rw.may_grow(growth):
         return Skip("the constants would grow too much")
     for change, array in changes:
         rw.update(change.node, **{change.name: array})

@@ -1,3 +1,0 @@
-from tosa_passes.rewrite.matching import FLOATS, uniform
-
-__all__ = ["FLOATS", "uniform"]
