@@ -15,6 +15,7 @@ from tosa_ir.types import Array, integer_range
 from tosa_passes.driver.watching import Watcher, watched_by
 from tosa_passes.rewrite import Example, Rule, apply_rules
 from tosa_passes.rewrite.example import random_array
+from tosa_passes.rewrite.meanings import meanings_of
 from tosa_passes.rewrite.rule import Maker
 
 # A result may be off by this many roundings of the narrowest float, relative to the largest result.
@@ -83,7 +84,7 @@ def _fault(rule: Rule, module: Module, rng: np.random.Generator) -> str | None:
     trials = []
     for kind, inputs in _inputs(arguments, rng):
         try:
-            trials.append((kind, inputs, evaluate(module, inputs)))
+            trials.append((kind, inputs, evaluate(module, inputs, meanings=meanings_of([rule]))))
         except TosaError as error:  # Extreme inputs may be an error, as a shift or an index can be.
             if not trials:
                 return f"has an example that cannot be run: {error.message}"
@@ -95,7 +96,9 @@ def _fault(rule: Rule, module: Module, rng: np.random.Generator) -> str | None:
             return f"did not fire: {'; '.join(reasons.given) or 'it returned None for every op'}"
         verify(module.operation)
         for kind, inputs, expected in trials:
-            for number, (old, new) in enumerate(zip(expected, evaluate(module, inputs))):
+            for number, (old, new) in enumerate(
+                zip(expected, evaluate(module, inputs, meanings=meanings_of([rule])))
+            ):
                 if difference := _difference(old, new, 0 if rule.exact else _ROUNDINGS * epsilon):
                     claim = " It claims to be exact." * (rule.exact and old.dtype.kind not in "iub")
                     return f"changed result {number} on {kind}: {difference}.{claim}"

@@ -46,9 +46,12 @@ class Example(Builder):
         """A constant of random values."""
         return self.constant(random_array(self.rng, shape, dtype), dtype)
 
-    def _foreign(
-        self, kind: type[Node], operands: Sequence[Tensor], like: Tensor, **attributes: Any
+    def foreign(
+        self, kind: type[Node] | str, operands: Sequence[Tensor], like: Tensor, **attributes: Any
     ) -> Tensor:
-        """An op that the builder would refuse, as it is no TOSA 1.0. Its result has the type of `like`."""
-        result = self._type(kind.op_name, like.shape, like._elements)
-        return self.wrap(self._create(kind.op_name, [result], [x.value for x in operands], attributes).result)
+        """An op that is no TOSA 1.0, by its class or its name. Its result has the type of `like`."""
+        name = kind if isinstance(kind, str) else kind.op_name
+        result = self._type(name, like.shape, like._elements)
+        return self.wrap(self._create(name, [result], [x.value for x in operands], attributes).result)
+
+    _foreign = foreign

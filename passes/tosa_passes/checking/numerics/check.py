@@ -13,6 +13,7 @@ from tosa_ir.graph import Node
 from tosa_ir.graph.functions import visibility_of
 from tosa_ir.interpreter.arguments import checked_inputs
 from tosa_ir.interpreter.undefined import grouped
+from tosa_ir.meanings import Meaning
 from tosa_ir.types import Array
 from tosa_passes.checking.numerics.blame.copies import copy_of
 from tosa_passes.checking.numerics.blame.replay import blame
@@ -22,19 +23,26 @@ from tosa_passes.checking.numerics.pairing.program import Version
 from tosa_passes.checking.numerics.report import NumericsReport, Verdict
 from tosa_passes.driver.pipeline import Pipeline, Step, run_steps, steps_of
 from tosa_passes.driver.watching import watched_by
+from tosa_passes.rewrite.meanings import meanings_of
 
 
 def check_numerics(
-    module: Module, pipeline: Pipeline, *, inputs: Sequence[Array] | None = None, seed: int = 0
+    module: Module,
+    pipeline: Pipeline,
+    *,
+    inputs: Sequence[Array] | None = None,
+    seed: int = 0,
+    meanings: Sequence[Meaning] = (),
 ) -> NumericsReport:
     """Run a pipeline on a copy of a module, and raise `NumericsError` if it changes what a function computes.
 
     `inputs` are for `main`, or without one for each function that they fit. Others get seeded random inputs.
+    `meanings` are for custom ops, besides those that stand beside the passes and their rules.
     """
     original = module.operation
     steps = steps_of(pipeline, original)
     copy = copy_of(original, steps)
-    return _check(original, copy, steps, lambda: run_steps(copy, steps), inputs, seed)
+    return _check(original, copy, steps, lambda: run_steps(copy, steps), inputs, seed, meanings)
 
 
 def check_steps(
@@ -56,11 +64,13 @@ def _check(
     execute: Callable[[], object],
     inputs: Sequence[Array] | None,
     seed: int,
+    meanings: Sequence[Meaning] = (),
 ) -> NumericsReport:
-    before = Version(original)
+    meanings = [*meanings_of(step.action for step in steps), *meanings]
+    before = Version(original, meanings)
     given = {} if inputs is None else _assign(inputs, before.functions)
     execute()
-    after = Version(op)
+    after = Version(op, meanings)
     verdicts, called, undefined = {}, set[Node](), dict[Node, str]()
     # Only its callers can observe a private function, so a pass may specialise it for them, or remove it.
     for path, function in sorted(before.functions.items(), key=lambda item: _is_private(item[1])):
@@ -84,7 +94,7 @@ def _check(
                 verdicts[path] = Verdict(path, False, str(skipped), skipped.position or position)
             except Changed as change:
                 raise blame(
-                    original, steps, function, path, change, lambda op: check_of(Version(op)).run()
+                    original, steps, function, path, change, lambda op: check_of(Version(op, meanings)).run()
                 ) from None
         undefined |= check.undefined
     ordered = tuple(verdicts[path] for path in before.functions if path in verdicts)

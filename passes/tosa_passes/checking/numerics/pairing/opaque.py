@@ -10,8 +10,8 @@ import numpy as np
 
 from tosa_ir import ops
 from tosa_ir.graph import Node, Value
+from tosa_ir.interpreter import has_kernel
 from tosa_ir.interpreter.arguments import fits
-from tosa_ir.interpreter.dispatch import KERNELS
 from tosa_ir.interpreter.op import Op
 from tosa_ir.types import Array
 from tosa_passes.checking.numerics.pairing.arithmetic import is_float
@@ -28,7 +28,7 @@ def opaque_ops(program: Program) -> dict[Node, Hashable]:
 def _is_opaque(program: Program, node: Node) -> bool:
     if isinstance(node, ops.Call):
         return program.version.symbol(node) not in program.functions
-    if node.blocks or node.name in KERNELS or isinstance(node, _WITHOUT_KERNELS):
+    if node.blocks or has_kernel(node) or isinstance(node, _WITHOUT_KERNELS):
         return False
     return node.next is not None and all(value.element.dtype for value in (*node.inputs, *node.outputs))
 

@@ -10,8 +10,8 @@ from tosa_ir.bindings import Operation
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Node, Value, walk
 from tosa_ir.graph.functions import name_of
-from tosa_ir.interpreter import CannotRunError, Interpreter, evaluate_node
-from tosa_ir.interpreter.dispatch import KERNELS
+from tosa_ir.interpreter import CannotRunError, Interpreter, evaluate_node, has_kernel
+from tosa_ir.meanings import Meaning
 from tosa_ir.types import Array, Element
 from tosa_passes.checking.numerics.pairing.signature import Signature
 
@@ -31,7 +31,7 @@ def path_of(symbol: Node) -> str:
 
 def is_plain(node: Node) -> bool:
     """Whether a kernel computes its results from its operands, and it does nothing else."""
-    return node.name in KERNELS and not node.blocks
+    return has_kernel(node) and not node.blocks
 
 
 def read_by(node: Node) -> list[Value]:
@@ -48,8 +48,8 @@ def attributes_of(node: Node) -> tuple[object, ...]:
 
 
 class Version:
-    def __init__(self, op: Operation) -> None:
-        self.interpreter = Interpreter(op, max_entries=MAX_ENTRIES)
+    def __init__(self, op: Operation, meanings: Iterable[Meaning]) -> None:
+        self.interpreter = Interpreter(op, max_entries=MAX_ENTRIES, meanings=meanings)
         self.functions = {path_of(function): function for function in self.interpreter.graph.functions()}
         self.variables = {path_of(node): node for node in self.interpreter.variables()}
         writes = [node for node in self.interpreter.graph.nodes() if isinstance(node, ops.VariableWrite)]
