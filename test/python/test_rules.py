@@ -1,4 +1,4 @@
-"""Every rule of ours holds on its examples, and has a lit file with a case for each reason to skip."""
+"""Every rule of ours holds on its examples, has a lit file, and has a case for each reason to skip."""
 
 import ast
 import re
@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 
 import tosa_passes.rules
+from guards import all_cases
 from tosa_passes import check_rule
 from tosa_passes.rules import legal
 from tosa_passes.rules.catalogue import SIMPLIFY, all_rules
 
 RULES = all_rules()
+CASES = all_cases()
 LIT = Path(__file__).parents[1] / "Transforms/rules"
 SOURCES = sorted(Path(tosa_passes.rules.__file__).parent.rglob("*.py"))
 
@@ -25,6 +27,11 @@ def test_the_rule_holds_on_its_examples(name):
 def test_the_rule_has_a_lit_file_in_which_it_fires_and_its_values_are_checked(name):
     text = (LIT / f"{name}.mlir").read_text()
     assert f"only={name} " in text and "--check-numerics" in text and "CHECK-NEXT" in text
+
+
+@pytest.mark.parametrize(("name", "case"), CASES, ids=[f"{name}@{case.place}" for name, case in CASES])
+def test_the_rule_fires_only_where_its_guards_allow(name, case):
+    case.check(RULES[name])
 
 
 def reasons_in(source):
@@ -53,7 +60,9 @@ def test_each_reason_to_skip_has_a_case(source):
     ]
     files = [LIT / f"{name}.mlir" for name in own] + [LIT.parent / "constants-without-data.mlir"]
     tested = set().union(*map(expected_remarks, files))
-    assert [reason for reason in reasons_in(source) if not any(reason in remark for remark in tested)] == []
+    named = {case.reason for name, case in CASES if name in own and case.reason}
+    untested = [reason for reason in reasons_in(source) if not any(reason in remark for remark in tested)]
+    assert [reason for reason in untested if not any(part in reason for part in named)] == []
 
 
 def test_the_manual_names_each_rule_and_marks_those_that_are_not_exact():

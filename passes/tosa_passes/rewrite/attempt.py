@@ -36,6 +36,12 @@ class Attempts:
 
     def attempt(self, rule: Rule, node: Node) -> Change | Skip | None:
         """The change that was made, or why none was; or None if the rule's pattern is not here."""
+        if rule.reads:
+            for value in node.inputs:
+                if isinstance(value.producer, rule.reads):
+                    break
+            else:
+                return None
         rewriter = self._rewriter
         rewriter._anchor = node
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tosa_ir import ops
 from tosa_ir.constants import as_splat, compact, is_splat
 from tosa_ir.ops import Value
+from tosa_ir.ops.nodes import N
 
 FLOATS = ("f32", "f16", "bf16")
 ANY_TYPE = (*FLOATS, "i8", "i32")
@@ -18,6 +19,12 @@ def uniform(value: Value) -> float | None:
         return None
     first = compact(array).reshape(())
     return float(first) if value.is_float else int(first)
+
+
+def maker(value: Value, kind: type[N]) -> N:
+    """The op that makes a value, where `reads` or an earlier test has shown it to be of this kind."""
+    assert isinstance(value.producer, kind)
+    return value.producer
 
 
 def with_constant(node: ops.Binary) -> tuple[Value, Value] | None:

@@ -17,7 +17,8 @@ from tosa_passes.rewrite.attempt import Attempts, Change
 from tosa_passes.rewrite.rewriter import Skip
 from tosa_passes.rewrite.rule import Rule, names_of
 
-# How many rewrites may follow from one op of the input, each on what the one before made.
+# How many rewrites may follow from one op of the input, each on what the one before made. Each op of the
+# graph allows one more, since a rule may carry an op past all of them, one at a time.
 MAX_GENERATIONS = 200
 # A value with more users than this is not about to have one alone, so they are not visited again.
 _MAX_SIBLINGS = 4
@@ -31,8 +32,9 @@ def apply_rules(
     where: Callable[[Rule, Node], bool] | None = None,
 ) -> Counter[str]:
     """How often each rule fired. With `exact`, one that is not exact sees only ops without floats."""
-    worklist = _Worklist(graph, rules, exact, where)
-    edit.erase_unused(graph, graph.nodes())
+    nodes = graph.nodes()
+    worklist = _Worklist(graph, len(nodes), rules, exact, where)
+    edit.erase_unused(graph, nodes)
     # A rule may look further than its neighbours, so only a sweep that changes nothing shows the end.
     while worklist.sweep():
         pass
@@ -43,13 +45,20 @@ def apply_rules(
 
 class _Worklist:
     def __init__(
-        self, graph: Graph, rules: Sequence[Rule], exact: bool, where: Callable[[Rule, Node], bool] | None
+        self,
+        graph: Graph,
+        size: int,
+        rules: Sequence[Rule],
+        exact: bool,
+        where: Callable[[Rule, Node], bool] | None,
     ) -> None:
         self.fired = Counter[str]()
         self._graph, self._rules, self._exact, self._where = graph, rules, exact, where
         self._attempts, self._watcher = Attempts(graph), watcher()
         self._by_kind: dict[tuple[str, ...], list[Rule]] = {}
-        self._history: dict[Node, tuple[str, ...]] = {}  # the rules whose rewrites led to each op
+        # How many rewrites led to each op, and the rules of the latest.
+        self._history: dict[Node, tuple[int, tuple[str, ...]]] = {}
+        self._max_generations = MAX_GENERATIONS + size
 
     def sweep(self) -> bool:
         queue, changed = deque(self._graph.nodes()), False
@@ -69,8 +78,6 @@ class _Worklist:
         if rules is None:
             rules = self._by_kind[names] = [rule for rule in self._rules if rule.is_for(node)]
         for rule in rules:
-            if rule.reads and not any(isinstance(value.producer, rule.reads) for value in node.inputs):
-                continue
             if self._where and not self._where(rule, node):
                 continue
             if self._exact and not rule.exact and any(value.is_float for value in node.inputs + node.outputs):
@@ -94,13 +101,14 @@ class _Worklist:
 
     def _record(self, rule: Rule, node: Node, change: Change) -> None:
         self.fired[rule.name] += 1
-        history = (*self._history.pop(node, ()), rule.name)
+        count, latest = self._history.pop(node, (0, ()))
+        latest = (*latest[-MAX_GENERATIONS // 2 :], rule.name)
         heirs = change.made if node.erased else [node, *change.made]
-        if len(history) > MAX_GENERATIONS and heirs:
-            names = [f"'{name}'" for name in dict.fromkeys(history[MAX_GENERATIONS // 2 :])]
+        if count >= self._max_generations and heirs:
+            names = [f"'{name}'" for name in dict.fromkeys(latest)]
             who = f"rule {names[0]} loops" if len(names) == 1 else f"rules {' and '.join(names)} loop"
-            raise TosaError(f"{who}: this op has been rewritten {MAX_GENERATIONS} times", heirs[-1].location)
-        self._history.update(dict.fromkeys(heirs, history))
+            raise TosaError(f"{who}: this op has been rewritten {count} times", heirs[-1].location)
+        self._history.update(dict.fromkeys(heirs, (count + 1, latest)))
 
 
 def _around(change: Change) -> list[Node]:

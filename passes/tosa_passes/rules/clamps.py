@@ -55,7 +55,17 @@ def clamp_of_clamp(clamp: ops.Clamp, rw: Rewriter) -> Outcome:
     if first is None or first.input.type is not clamp.output.type or clamp.output.element.kind == "u":
         return None
     inner, outer = _bounds_of(first), _bounds_of(clamp)
-    return _one_clamp(inner, outer, rw) if inner and outer else None
+    if not (inner and outer):
+        return None
+    if clamp.output.is_float and _zeros_may_differ(inner, outer):
+        return rw.skip("a zero could change its sign")
+    return _one_clamp(inner, outer, rw)
+
+
+def _zeros_may_differ(inner: _Bounds, outer: _Bounds) -> bool:
+    """Back ends disagree on the larger of 0 and -0. A clamp from 0 to 0 may even let -0 through."""
+    zeros = {repr(bound) for bound in (inner.low, inner.high, outer.low, outer.high) if bound == 0}
+    return len(zeros) > 1 or outer.applied_to(inner.low) == outer.applied_to(inner.high) == 0
 
 
 @clamp_of_clamp.example

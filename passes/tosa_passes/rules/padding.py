@@ -9,13 +9,12 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.types import integer_range, lowest_float
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, uniform
+from tosa_passes.rewrite.matching import FLOATS, maker
 
 
-def _taken_in(
-    node: ops.PaddedConvolution | ops.Pool, pad: ops.Pad, reach: Sequence[int] | None, rw: Rewriter
-) -> Outcome:
+def _taken_in(node: ops.PaddedConvolution | ops.Pool, reach: Sequence[int] | None, rw: Rewriter) -> Outcome:
     """The op on the pad's input. Its padding must stay below `reach`, for each spatial dimension."""
+    pad = maker(node.input, ops.Pad)
     amounts = pad.padding.numbers
     if any(amounts[:2] + amounts[-2:]) or min(amounts) < 0:
         return rw.skip("it pads the batch or the channels")
@@ -25,7 +24,7 @@ def _taken_in(
     return rw.copy(node, input=pad.input, pad=total)
 
 
-@rule(ops.PaddedConvolution, exact=True)
+@rule(ops.PaddedConvolution, exact=True, reads=ops.Pad)
 def pad_into_convolution(conv: ops.PaddedConvolution, rw: Rewriter) -> Outcome:
     """conv(pad(x)) -> conv(x), if the pad writes the input's zero point."""
     pad = conv.input.made_by(ops.Pad)
@@ -34,7 +33,7 @@ def pad_into_convolution(conv: ops.PaddedConvolution, rw: Rewriter) -> Outcome:
     fill, zero = pad.pad_const.array, conv.input_zp.array
     if fill is None or zero is None or fill.item() != zero.item():
         return rw.skip("the fill is not the zero point")
-    return _taken_in(conv, pad, None, rw)
+    return _taken_in(conv, None, rw)
 
 
 @pad_into_convolution.example
@@ -51,20 +50,31 @@ def _padded_pool(b: Example, x: Tensor, fill: float) -> Tensor:
     return b.max_pool2d(b.pad(x, [(0, 0), (1, 1), (0, 1), (0, 0)], fill), 2, stride=1)
 
 
-@rule(ops.MaxPool2d, exact=True)
+@rule(ops.MaxPool2d, exact=True, reads=ops.Pad)
 def pad_into_max_pool(pool: ops.MaxPool2d, rw: Rewriter) -> Outcome:
     """max_pool(pad(x)) -> max_pool(x), if no element can be less than the fill."""
-    pad = pool.input.made_by(ops.Pad)
-    if pad is None:
-        return None
-    element, clamp = pad.input.element, pad.input.made_by(ops.Clamp)
-    least = -math.inf if element.kind == "f" else integer_range(element.bits, element.kind == "u")[0]
-    fill = pad.pad_const.array
-    if fill is None or not float(fill.item()) <= (clamp.min_val if clamp else least):
+    fill, least = _fill_and_least(pool)
+    if not fill <= least:
         return rw.skip("the fill may be the largest in a window")
-    if element.kind == "f" and pool.nan_mode == "ignore":
+    if fill == least == 0 and pool.input.is_float:
+        return rw.skip("the fill may win over a zero of the other sign")
+    return _pooled_without_pad(pool, rw)
+
+
+def _fill_and_least(pool: ops.MaxPool2d) -> tuple[float, float]:
+    """What the pad before a pool writes, or NaN if that is not known; and the least that it can read."""
+    pad = maker(pool.input, ops.Pad)
+    fill = math.nan if pad.pad_const.array is None else float(pad.pad_const.array.item())
+    if clamp := pad.input.made_by(ops.Clamp):
+        return fill, clamp.min_val
+    element = pad.input.element
+    return fill, -math.inf if element.kind == "f" else integer_range(element.bits, element.kind == "u")[0]
+
+
+def _pooled_without_pad(pool: ops.MaxPool2d, rw: Rewriter) -> Outcome:
+    if pool.input.is_float and pool.nan_mode == "ignore":
         return rw.skip("the fill would win over NaN")
-    return _taken_in(pool, pad, pool.kernel, rw)
+    return _taken_in(pool, pool.kernel, rw)
 
 
 @pad_into_max_pool.example
@@ -77,17 +87,23 @@ def _max_pool(b: Example) -> list[Tensor]:
     ]
 
 
-@rule(ops.MaxPool2d)
+@rule(ops.MaxPool2d, reads=ops.Pad)
+def zeros_into_max_pool(pool: ops.MaxPool2d, rw: Rewriter) -> Outcome:
+    """max_pool(pad(relu(x), 0)) -> max_pool(relu(x)). A zero may change its sign."""
+    return _pooled_without_pad(pool, rw) if _fill_and_least(pool) == (0, 0) else None
+
+
+@zeros_into_max_pool.example
+def _zeros(b: Example) -> Tensor:
+    return _padded_pool(b, b.clamp(b.input([1, *b.sizes(3)], b.pick(*FLOATS)), 0), 0)
+
+
+@rule(ops.MaxPool2d, reads=ops.Pad)
 def lowest_into_max_pool(pool: ops.MaxPool2d, rw: Rewriter) -> Outcome:
     """max_pool(pad(x, lowest float)) -> max_pool(x). A window of -infinity then gives that, not the fill."""
-    pad = pool.input.made_by(ops.Pad)
-    if pad is None or not pad.input.is_float or pool.nan_mode == "ignore":
+    if not pool.input.is_float or _fill_and_least(pool)[0] != lowest_float(pool.input.element):
         return None
-    return (
-        _taken_in(pool, pad, pool.kernel, rw)
-        if uniform(pad.pad_const) == lowest_float(pad.input.element)
-        else None
-    )
+    return _pooled_without_pad(pool, rw)
 
 
 @lowest_into_max_pool.example
@@ -95,4 +111,4 @@ def _lowest(b: Example) -> Tensor:
     return _padded_pool(b, b.abs(b.input([1, *b.sizes(3)], "f16")) - 9, -65504)
 
 
-RULES = (pad_into_convolution, pad_into_max_pool, lowest_into_max_pool)
+RULES = (pad_into_convolution, pad_into_max_pool, zeros_into_max_pool, lowest_into_max_pool)

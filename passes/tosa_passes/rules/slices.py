@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from typing import NamedTuple
 
 from tosa_ir import ops
@@ -73,19 +74,17 @@ def slice_of_concat(node: ops.Slice, rw: Rewriter) -> Outcome:
         return None
     window, axis = Window.of(node), concat.axis
     begin, count = window.start[axis], _known(window.size[axis])
-    parts, offset = [], 0
-    for part in concat.inputs:
-        if offset >= begin + count:
-            break
-        if offset + (size := _known(part.shape[axis])) > begin:
-            parts.append((part, offset))
-        offset += size
+    starts = concat.starts()
+    if starts[-1] < begin + count:
+        return rw.skip("a part of the concat has an unknown size")
+    first, end = bisect.bisect_right(starts, begin) - 1, bisect.bisect_left(starts, begin + count)
+    parts, begin = concat.inputs[first:end], begin - starts[first]
     if len(parts) == 1:
-        return window.along(axis, parts[0][0], begin - parts[0][1], count).taken(rw)
+        return window.along(axis, parts[0], begin, count).taken(rw)
     if len(parts) == len(concat.inputs) or node.input.is_shared:
         return rw.skip("the concat is still needed")
-    fewer = rw.copy(concat, inputs=[part for part, _ in parts])
-    return rw.slice(fewer, window.along(axis, node.input, begin - parts[0][1], count).start, window.size)
+    fewer = rw.copy(concat, inputs=parts)
+    return rw.slice(fewer, window.along(axis, node.input, begin, count).start, window.size)
 
 
 @slice_of_concat.example

@@ -336,6 +336,18 @@ class Transpose(View, op="tosa.transpose"):
 
 class Concat(HasAxis, AnyOrder, op="tosa.concat"):
     data_count = None
+    _starts: list[int] | None = None
+
+    def starts(self) -> list[int]:
+        """Where each input starts along the axis and where the last ends, up to the first unknown size."""
+        # Once all are known, no edit can change them.
+        if self._starts is None or len(self._starts) <= len(self.inputs):
+            self._starts = [0]
+            for value in self.inputs:
+                if (size := value.shape[self.axis]) is None:
+                    break
+                self._starts.append(self._starts[-1] + size)
+        return self._starts
 
 
 class Pad(AnyOrder, op="tosa.pad"):

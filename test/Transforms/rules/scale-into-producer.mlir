@@ -214,7 +214,7 @@ func.func @overflow_of_the_bias(%arg0: tensor<1x2x2x2xf16>) -> tensor<1x2x2x2xf1
   %3 = tosa.conv2d %arg0, %0, %1, %2, %2 {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xf16>, tensor<2x1x1x2xf16>, tensor<2xf16>, tensor<1xf16>, tensor<1xf16>) -> tensor<1x2x2x2xf16>
   %4 = "tosa.const"() {values = dense<100.0> : tensor<1x1x1x1xf16>} : () -> tensor<1x1x1x1xf16>
   %5 = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
-  // expected-remark @below {{a new constant would overflow or underflow its type}}
+  // expected-remark @below {{the shift may cancel a large value}}
   %6 = tosa.mul %3, %4, %5 : (tensor<1x2x2x2xf16>, tensor<1x1x1x1xf16>, tensor<1xi8>) -> tensor<1x2x2x2xf16>
   return %6 : tensor<1x2x2x2xf16>
 }

@@ -11,10 +11,12 @@ from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
 from tosa_passes.rewrite.matching import FLOATS, other_operand, with_constant
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
+    MAY_CANCEL,
     Affine,
     Edit,
     affine_of,
     are_mergeable,
+    cancels_exactly,
     carry_out,
     is_safe_inside,
     neutralised,
@@ -79,6 +81,9 @@ def _with_twins(node: Node, edits: list[Edit]) -> list[Edit] | Skip:
     """The edits, and those that fold the same scale at every other use of a shared weight."""
     shared = next(edit for edit in edits if edit.is_shared_weight)
     edits, edited = list(edits), {node, *[edit.node for edit in edits]}
+    # Only the weight's last user looks at the others, or the time would grow with the square of their number.
+    if next(reversed(shared.old.uses))[0] not in edited:
+        return _SHARED
     for user in reversed(shared.old.users):
         if user in edited:
             continue
@@ -143,7 +148,7 @@ def _grouped(b: Example) -> list[Tensor]:
     (size, filters), dtype = b.sizes(2), b.pick(*FLOATS)
     x = b.input([1, size, size, 4], dtype)
     grouped = b.grouped_conv2d(x, b.random([2 * filters, 1, 1, 2], dtype), groups=2)
-    return [grouped - b.random([2 * filters], dtype), (x - 1) + b.random([4], dtype)]
+    return [grouped - b.random([2 * filters], dtype), (x * x - 1) + b.random([4], dtype)]
 
 
 @rule(ops.Mul)
@@ -174,13 +179,16 @@ def shift_into_consumers(node: ops.Binary, rw: Rewriter) -> Outcome:
     own = affine_of(node)
     if own is None or own.scale is not None or own.shift is None:
         return None
-    return _absorbed(node, own, edits_after(node.output, own.shift, is_scale=False), rw)
+    edits = edits_after(node.output, own.shift, is_scale=False)
+    if not isinstance(edits, Skip) and cancels_exactly(own.input):
+        return MAY_CANCEL
+    return _absorbed(node, own, edits, rw)
 
 
 @shift_into_consumers.example
 def _norm(b: Example) -> list[Tensor]:
     (size, channels), dtype = b.sizes(2), b.pick(*FLOATS)
-    x = b.input([1, size, size, channels], dtype) + b.random([channels], dtype)
+    x = b.input([1, size, size, channels], dtype) * 0.3 + b.random([channels], dtype)
     convolved = b.conv2d(x, b.random([3, 2, 2, channels], dtype))
     depthwise = b.depthwise_conv2d(x, b.random([2, 1, channels, 2], dtype))
     return [convolved, depthwise, x @ b.random([channels, 2], dtype) - 1, 2 - x * b.random([channels], dtype)]

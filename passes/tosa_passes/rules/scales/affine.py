@@ -20,11 +20,14 @@ from tosa_passes.rewrite.matching import is_not_broadcast, with_constant
 
 # How many ops a scale or a shift is followed through.
 MAX_DISTANCE = 24
-_FLOATS = ("f16", "bf16", "f32", "f64")
-# Shifts that are this many times their sum were meant to round, as in (x + 2**23) - 2**23.
-_MAX_CANCELLATION = 2**9
+# A larger shift may be there to cancel a large operand, as a mean does, or to round it, as in
+# (x + 2**23) - 2**23. Rounded anew or applied later, it would drown values of the order of 1.
+_MAX_SHIFT = {"bf16": 2**4, "f16": 2**5, "f32": 2**6, "f64": 2**32}
 # Scaled by less, a weight may fall below the normal range of f32.
 _LEAST_SCALE = 2.0**-80
+
+OUT_OF_RANGE = Skip("a value on the way might leave its type's range")
+MAY_CANCEL = Skip("the shift may cancel a large value, whose digits would then be lost")
 
 
 class Affine(NamedTuple):
@@ -36,7 +39,7 @@ class Affine(NamedTuple):
 
 
 def is_plain_float(value: Value) -> bool:
-    return value.dtype in _FLOATS and edit.is_movable(value)
+    return value.dtype in _MAX_SHIFT and edit.is_movable(value)
 
 
 def affine_of(node: Node | None) -> Affine | None:
@@ -67,6 +70,26 @@ def is_safe_inside(scale: Array, value: Value, *, arriving: bool) -> bool:
     if value.dtype != "f16":
         return bool(((sizes >= 2.0**-16) & (sizes <= 2.0**16)).all())
     return bool(((sizes >= 2.0**-4) & (sizes <= 1) if arriving else (sizes >= 1) & (sizes <= 2.0**4)).all())
+
+
+def is_moderate(shift: Array, value: Value) -> bool:
+    """Whether a value of this type keeps its digits beside this shift."""
+    return bool(np.abs(shift).max() <= _MAX_SHIFT[value.dtype])
+
+
+def cancels_exactly(x: Value) -> bool:
+    """Whether a shift of `x` may show small differences that any new rounding of a 16-bit float would hide.
+
+    What an op has computed is rounded already, so one more rounding at its size does little harm.
+    """
+    if x.element.bits > 16:
+        return False
+    for _ in range(MAX_DISTANCE):
+        if x.producer and x.producer.copies:
+            x = x.producer.inputs[0]
+    if cast := x.made_by(ops.Cast):
+        return cast.input.dtype != "f32"
+    return not isinstance(x.producer, ops.Add | ops.Sub | ops.Mul | ops.MatMul | ops.Convolution)
 
 
 class Edit(NamedTuple):
@@ -165,10 +188,10 @@ def _edited(change: Edit) -> Array | Skip:
                 if ((change.scale != 0) & (np.abs(change.scale) < _LEAST_SCALE)).any():
                     return overflow
                 new = np.multiply(new, change.scale.astype(wide), dtype=wide, order="C")
+            if _is_shift(change) and not is_moderate(new, change.old):
+                return MAY_CANCEL
             if change.shift is not None:
                 new = np.add(new, change.shift, dtype=wide)
-                if not isinstance(change.node, ops.Convolution) and _cancels(new, change.shift):
-                    return Skip("two large shifts cancel, which rounds on purpose")
             new = np.asarray(new)
             rounded = new.astype(old.dtype, copy=False)
     except FloatingPointError:
@@ -180,8 +203,12 @@ def _edited(change: Edit) -> Array | Skip:
     return np.broadcast_to(frozen(as_splat(rounded)), shape)
 
 
-def _cancels(total: Array, shift: Array) -> bool:
-    return bool((np.abs(shift) > _MAX_CANCELLATION * np.maximum(np.abs(total), 1)).any())
+def _is_shift(change: Edit) -> bool:
+    """Whether the edit rounds a constant that is added to a value which may be more precise."""
+    # The sums of a convolution of 32 bits have been rounded at the size of their bias all along.
+    return isinstance(change.node, ops.Add | ops.Sub) or (
+        change.name == "bias" and change.old.element.bits < 32
+    )
 
 
 def _underflows(new: Array, change: Edit, dtype: np.dtype[np.generic]) -> bool:

@@ -11,9 +11,12 @@ from tosa_passes.rewrite import Skip
 from tosa_passes.rules import factors
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
+    MAY_CANCEL,
+    OUT_OF_RANGE,
     Edit,
     affine_of,
     constant_edit,
+    is_moderate,
     is_plain_float,
     is_safe_inside,
 )
@@ -58,12 +61,14 @@ def _scale_at(user: Node, number: int, scale: Array) -> Edit | Array | Skip:
     is_product = isinstance(user, ops.Mul) and len(user.output.shape) == scale.ndim
     if is_sum or is_product or isinstance(user, ops.Cast):
         if not is_safe_inside(scale, user.output, arriving=False):
-            return Skip("a value on the way might leave its type's range")
+            return OUT_OF_RANGE
         return scale
     return _moved(user, scale)
 
 
 def _shift_at(user: Node, number: int, shift: Array) -> Edit | Array | Skip:
+    if not user.outputs or not is_plain_float(user.output):
+        return _NO_CONSTANT
     if isinstance(user, ops.Convolution):
         return _shifted_bias(user, number, shift)
     if isinstance(user, ops.MatMul):
@@ -73,12 +78,22 @@ def _shift_at(user: Node, number: int, shift: Array) -> Edit | Array | Skip:
         rows = weight if side == "b" else weight.transpose(0, 2, 1)
         line = np.broadcast_to(shift.reshape(len(shift), 1, -1), (len(rows), 1, rows.shape[1]))
         sums = _wide(line, weight) @ _wide(rows, weight)
+        if _drowns_products(shift, weight, sums, user.output):
+            return MAY_CANCEL
         return (sums if side == "b" else sums.transpose(0, 2, 1)).astype(np.float64)
     if (own := affine_of(user)) is None:
         return _moved(user, shift)
     assert isinstance(user, ops.Binary)
     through = shift if own.scale is None else shift * own.scale
+    if not is_moderate(through, user.output):
+        return MAY_CANCEL
     return through if isinstance(user, ops.Mul) else constant_edit(user, None, through)
+
+
+def _drowns_products(shift: Array, weight: Array, sums: Array, result: Value) -> bool:
+    """Whether the shift is large in the sums of a layer, or in one of their terms."""
+    largest = max(float(weight.max()), -float(weight.min()))
+    return not (is_moderate(sums, result) and is_moderate(shift * largest, result))
 
 
 def _wide(array: Array, weight: Array) -> Array:
@@ -130,4 +145,7 @@ def _shifted_bias(conv: ops.Convolution, number: int, shift: Array) -> Edit | Sk
         return _NO_CONSTANT
     products = _wide(weight, weight).sum(conv.kernel_axes, np.float64, keepdims=True) * spread
     summed = tuple(axis for axis in range(conv.rank) if axis not in conv.output_axes)
-    return Edit(conv, "bias", None, products.sum(summed).reshape(-1))
+    sums = products.sum(summed).reshape(-1)
+    return (
+        MAY_CANCEL if _drowns_products(shift, weight, sums, conv.output) else Edit(conv, "bias", None, sums)
+    )

@@ -14,9 +14,13 @@ from tosa_passes.rewrite.matching import is_not_broadcast
 from tosa_passes.rules import factors
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
+    MAY_CANCEL,
+    OUT_OF_RANGE,
     Edit,
     affine_of,
+    cancels_exactly,
     constant_edit,
+    is_moderate,
     is_plain_float,
     is_safe_inside,
 )
@@ -72,7 +76,7 @@ class _Step:
     def inside(self, value: Value, scale: Array) -> Edits:
         """On to a value that had no scale like this one on it before."""
         if not is_safe_inside(scale, value, arriving=True):
-            return Skip("a value on the way might leave its type's range")
+            return OUT_OF_RANGE
         return edits_before(value, scale, None, self.distance)
 
     def convolution(self, conv: ops.Convolution) -> Edits:
@@ -115,6 +119,8 @@ class _Step:
             return self._product(node) if isinstance(node, ops.Mul) else self._sum(node)
         if isinstance(node, ops.Mul) and self.shift is not None:
             return _NO_CONSTANT
+        if not isinstance(node, ops.Mul) and cancels_exactly(own.input):
+            return MAY_CANCEL
         edit = constant_edit(node, self.scale, self.shift)
         if isinstance(edit, Skip) or isinstance(node, ops.Mul) or self.scale is None:
             return edit if isinstance(edit, Skip) else [edit]
@@ -131,7 +137,12 @@ class _Step:
     def _sum(self, node: ops.Binary) -> Edits:
         if not all(is_not_broadcast(value, node) for value in node.data_inputs):
             return _NO_CONSTANT
+        # A term may be far larger than the sum.
+        if self.shift is not None and not is_moderate(self.shift, node.output):
+            return MAY_CANCEL
         if self.scale is not None:
+            if not is_safe_inside(self.scale, node.output, arriving=True):
+                return OUT_OF_RANGE
             first = edits_before(node.input1, self.scale, self.shift, self.distance)
             return (
                 first

@@ -1,0 +1,173 @@
+"""Breaks each condition in the rules, one at a time, and lists the mutants that no test notices.
+
+The tests are those of the rules near the given paths: their lit files, and their part of test_rules.py.
+All run once, which shows the tests in which each mutant would change an outcome. Only those then run with
+it, in a fork, until one fails. mutmut leaves out decorated functions, and so every rule.
+
+A survivor needs a case in test/python/guards, or a line in harmless/*.txt that says why it changes nothing.
+The exit code is 1 if one has neither, if such a line is stale, or if under 90% of the mutants are killed.
+"""
+
+import argparse
+import contextlib
+import functools
+import gc
+import importlib
+import io
+import os
+import resource
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from breaking import Switches
+
+ROOT = Path(__file__).resolve().parents[2]
+RULES = ROOT / "passes/tosa_passes/rules"
+LEAST_KILLED, MAX_SECONDS = 0.9, 10
+
+
+class _NoSupervisor:
+    stage = writes = staticmethod(lambda *words: None)
+    catching_llvm_errors = contextlib.nullcontext
+
+
+def run_lit_file(name):
+    """What the RUN lines of a rule's lit file do, without starting a process."""
+    from filecheck.matcher import Matcher
+    from filecheck.options import parse_argv_options
+
+    from tosa_opt.opt import command
+
+    source = str(ROOT / f"test/Transforms/rules/{name}.mlir")
+    flags = [source, f"--tosa-simplify=only={name}"]
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "out.mlir")
+        assert not command(
+            [*flags, f"--explain-rules={name}", "--verify-diagnostics", "-o", str(out)], _NoSupervisor()
+        )
+        out.write_text("".join(line for line in out.read_text().splitlines(True) if "tosa.const" not in line))
+        assert not Matcher.from_opts(parse_argv_options(["FileCheck", source, f"--input-file={out}"])).run()
+        assert not command([*flags, "--check-numerics=strict", "-o", str(out)], _NoSupervisor())
+
+
+def rules_near(path):
+    """The rules in a file. If it has none, those in its folder, or in the nearest above that has any."""
+    from tosa_passes.rules.catalogue import all_rules
+
+    homes = {name: Path(rule.function.__code__.co_filename).resolve() for name, rule in all_rules().items()}
+    for place in path, *path.parents:
+        if found := {name for name, home in homes.items() if place in (home, home.parent)}:
+            return found
+    return set(homes)
+
+
+class Trial:
+    """A plug-in that takes over pytest's loop, once that has collected the tests."""
+
+    def __init__(self, paths):
+        self.paths, self.switches, self.survivors = paths, Switches(paths), None
+
+    def pytest_runtestloop(self, session):
+        for path in self.paths:
+            parts = path.relative_to(ROOT).with_suffix("").parts[1:]
+            importlib.import_module(".".join(parts).removesuffix(".__init__"))
+        names = set().union(*map(rules_near, self.paths))
+        tests = {name: functools.partial(run_lit_file, name) for name in sorted(names)}
+        for item in session.items:
+            given = item.callspec.params if hasattr(item, "callspec") else {}
+            if item.path.name != "test_rules.py" or given.get("name") in names:
+                tests[item.nodeid] = functools.partial(self._run_item, item)
+        reaching = {}
+        for name, test in tests.items():
+            self.switches.reached, start = set(), time.process_time()
+            try:
+                with contextlib.redirect_stderr(io.StringIO()):
+                    test()
+            except AssertionError:
+                pytest.exit(f"{name} fails with nothing broken")
+            for number in self.switches.reached:
+                reaching.setdefault(number, []).append((time.process_time() - start, name))
+        gc.collect()
+        gc.freeze()
+        self.survivors = [
+            mutant
+            for number, mutant in enumerate(self.switches.mutants)
+            if number not in reaching
+            or self._survives(number, [tests[name] for _, name in sorted(reaching[number])])
+        ]
+        return True
+
+    @staticmethod
+    def _run_item(item):
+        from _pytest.runner import runtestprotocol
+
+        assert not any(report.failed for report in runtestprotocol(item, log=False))
+
+    def _survives(self, number, tests):
+        if not (child := os.fork()):
+            code = 1
+            try:
+                for descriptor in 1, 2:
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                self.switches.broken = number
+                for test in tests:
+                    signal.alarm(MAX_SECONDS)
+                    test()
+                code = 0
+            finally:
+                os._exit(code)
+        return os.waitpid(child, 0)[1] == 0
+
+
+def harmless():
+    """Each line is `FILE FUNCTION: CONDITION, HOW`. The line after it, which is indented, gives the reason."""
+    lines = [
+        line
+        for path in Path(__file__).parent.glob("harmless/*.txt")
+        for line in path.read_text().splitlines()
+    ]
+    return {line for line in lines if line and not line.startswith((" ", "#"))}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument(
+        "paths", nargs="*", type=Path, default=[RULES], help="files or folders; by default rules/"
+    )
+    parser.add_argument(
+        "--tests", nargs="+", default=[], metavar="TEST", help="more tests, as pytest names them"
+    )
+    args = parser.parse_args()
+    paths = {
+        file.resolve() for path in args.paths for file in ([path] if path.is_file() else path.rglob("*.py"))
+    }
+    trial = Trial(paths)
+    flags = ["-qq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-c", str(ROOT / "pyproject.toml")]
+    pytest.main([*flags, str(ROOT / "test/python/test_rules.py"), *args.tests], plugins=[trial])
+    if trial.survivors is None:
+        return 2
+    labels = {path: os.path.relpath(path, RULES) for path in paths}
+    found, known = {f"{labels[each.path]} {each.name}": each for each in trial.survivors}, harmless()
+    faults = [
+        f"{key}  (line {each.line})"
+        for key, each in sorted(found.items(), key=lambda pair: pair[1])
+        if key not in known
+    ]
+    faults += [
+        f"no longer a survivor: {key}"
+        for key in sorted(known - set(found))
+        if key.split()[0] in labels.values()
+    ]
+    count = len(trial.switches.mutants)
+    killed = count - len(trial.survivors)
+    print(*faults, f"{killed} of {count} mutants killed ({killed / max(count, 1):.1%})", sep="\n")
+    return bool(faults) or killed < LEAST_KILLED * count
+
+
+if __name__ == "__main__":
+    sys.exit(main())
