@@ -6,6 +6,7 @@ import contextlib
 import importlib
 import inspect
 import io
+import warnings
 from collections.abc import Iterator
 from typing import Any
 from unittest import mock
@@ -38,7 +39,8 @@ def optimize_executorch(**options: Any) -> Iterator[list[TargetReport]]:
     """In this block, ExecuTorch's Ethos-U back end optimises each partition before it compiles it.
 
     The NPU and its memory are those of the compile spec. The options are `Optimize`'s, such as `trials`.
-    The block gets a list, which grows by a report for each partition.
+    The block gets a list, which grows by a report for each partition. A partition whose commands are
+    wrong, or could not be run, also gets a Python warning.
     """
     if fixed := sorted(_DECIDED & options.keys()):
         raise TosaError(f"ExecuTorch decides '{fixed[0]}', so it is no option here")
@@ -52,6 +54,8 @@ def optimize_executorch(**options: Any) -> Iterator[list[TargetReport]]:
         (report,) = run(module, Optimize(target=target, **options))
         assert isinstance(report, LayoutReport) and report.target
         reports.append(report.target)
+        if doubt := report.target.unchecked:
+            warnings.warn(f"partition {len(reports) - 1} on {target.name}: {doubt}", stacklevel=2)
         if report.target.rewrites:
             optimised = io.BytesIO()
             flatbuffer.write(module, optimised)

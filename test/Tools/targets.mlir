@@ -6,6 +6,7 @@
 // CHECK-COUNT-2: tosa.maximum
 // REPORT: target counting, after {{[0-9]+}} trials:
 // REPORT-NEXT: points: 100 -> 2 (-98.0%)
+// REPORT-NEXT: the result was not run on the target
 // REPORT-NEXT: saved by each rewrite:
 // REPORT-NEXT: 98 extreme-by-halves, at 1 place
 // REPORT: (S) 1 extreme-by-halves

@@ -167,7 +167,7 @@ def test_a_trial_that_is_far_larger_than_the_input_counts_as_several(monkeypatch
         return optimise(maxima(*range(33, 45)), target, trials=12).trials
 
     usual = trials()
-    monkeypatch.setattr("tosa_passes.targets.trials._FEW_OPS", 1)
+    monkeypatch.setattr("tosa_passes.targets.pricing._FEW_OPS", 1)
     assert trials() < usual
 
 
@@ -248,8 +248,8 @@ def test_the_report_as_json_and_text():
     assert saved["target"] == {
         "name": "mock",
         "unit": "cost",
-        "before": {"cost": 5300, "sram": 2048, "size": 0},
-        "after": {"cost": 300, "sram": 2048, "size": 0},
+        "before": {"cost": 5300, "sram": 2048, "size": 0, "dram": 0},
+        "after": {"cost": 300, "sram": 2048, "size": 0, "dram": 0},
         "rewrites": [{"name": "extreme-by-halves", "places": 1, "saved": 5000}],
         "costliest": [
             {"location": "m.mlir:2:8", "op": "tosa.bitwise_not", "type": "tensor<3x4xi8>", "cost": 300}
@@ -258,7 +258,16 @@ def test_the_report_as_json_and_text():
         "io_free_saves": 0,
         "refusal": None,
         "more_sram": None,
+        "size_in_sram": False,
+        "trials_ran_out": False,
+        "command": None,
+        "run": None,
+        "work_before": {},
+        "work_after": {},
+        "ops_before": saved["target"]["ops_before"],
+        "ops_after": saved["target"]["ops_after"],
     }
+    assert [op["cost"] for op in saved["target"]["ops_before"]] == [300, 5000, 0]
     assert "cost: 5,300 -> 300 (-94.3%)\n  SRAM: 2.0 -> 2.0 KiB" in str(report)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import tosa_ir
 from tosa_ir import Builder, TosaError, flatbuffer
-from tosa_passes import Optimize, PassError, Price, optimize_executorch, run
+from tosa_passes import Optimize, PassError, Price, Target, optimize_executorch, run
 from tosa_passes.targets.ethos_u.vela import Vela, flags_for
 
 NPU = "ethos-u55-128"
@@ -20,6 +20,7 @@ def fake_vela(monkeypatch):
     folder = str(Path(__file__).parents[1] / "Inputs/fake_vela")
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", folder)
+    monkeypatch.setattr(Vela, "run", Target.run)
 
 
 def maximum():

@@ -38,6 +38,9 @@ class Objective:
     def allows(self, price: Price) -> bool:
         return not self.excess(price)
 
+    def has_room(self, sram: int) -> bool:
+        return sram <= self.sram
+
     def rank(self, price: Price | None, refused: int = 0) -> tuple[float, float, float]:
         """Lower is better. A graph with no price has at least one op that is refused."""
         if price is None:

@@ -1,99 +1,101 @@
-"""An input that the target refuses: which op is at fault, and whether a rewrite cures it."""
+"""An input that the target refuses: it is cured, or one error says which ops are at fault and why."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from tosa_ir import ops
-from tosa_ir.errors import TosaError
-from tosa_ir.graph import Node, Value
-from tosa_ir.graph.functions import function_type, set_function_type
-from tosa_ir.ops.emit import emit
-from tosa_passes.driver.stages import Stage
-from tosa_passes.targets.target import Price
-from tosa_passes.targets.trials import Priced, Pricing, Proposal, Step, Trial, anchors_of
-
-
-def op_at_fault(refused: Trial, refusal: TosaError, pricing: Pricing) -> tuple[Node | None, TosaError]:
-    """The last op of the shortest beginning of the function that is refused too, and the reason for that."""
-    function = next(refused.graph.functions(), None)
-    ends = [node for node in function.blocks[0].nodes() if _can_end(node)] if function else []
-    numbers = {node: number for number, node in enumerate(refused.numbered)}
-    passes, fails = -1, len(ends)
-    while fails - passes > 1:
-        middle = (passes + fails) // 2
-        answers = pricing.ask([("finding the op at fault", _cut_after(refused, numbers[ends[middle]]))])
-        if not answers:
-            return None, refusal
-        if isinstance(answer := answers[0][1], TosaError):
-            fails, refusal = middle, answer
-        else:
-            passes = middle
-    if fails == len(ends):
-        return None, refusal
-    node = ends[fails]
-    if (
-        isinstance(node, ops.Rescale)
-        and (fused := node.input.producer)
-        and fused.inputs
-        and not _can_end(fused)
-    ):
-        return fused, refusal
-    return node, refusal
+from tosa_ir.errors import Diagnostic, TosaError, position_of
+from tosa_ir.graph import Node
+from tosa_passes.targets.blame import op_at_fault
+from tosa_passes.targets.curing import Rewritten, rewrites_of, without_lacked
+from tosa_passes.targets.pricing import Pricing
+from tosa_passes.targets.target import Price, Target, working_ops
+from tosa_passes.targets.trials import Answer, Priced, Proposal, Result, Trial, lacked_in, mark_of
 
 
-def _can_end(node: Node) -> bool:
-    """Wide sums may be legal only as long as a RESCALE takes them."""
-    if not node.inputs or not node.outputs or any(value.maybe_type is None for value in node.outputs):
-        return False
-    is_wide = node.output.element.kind == "i" and node.output.element.bits > 16
-    return not (is_wide and all(isinstance(user, ops.Rescale) for user in node.output.users))
+def compiling(
+    given: Trial, proposals: Sequence[Proposal], pricing: Pricing
+) -> tuple[Result, TosaError | None]:
+    """A graph that compiles. If the input does not, also why; and if nothing cures that, an error."""
+    ((_, answer),) = pricing.ask([("the input", given)])
+    if isinstance(answer, Price):
+        return Result(Priced(given, answer)), None
+    target, now = pricing.target, Rewritten(given)
+    refusals = [_at(node, reason) for node, reason in lacked_in(given.graph, target).items()]
+    if refusals:
+        now = without_lacked(now, proposals, pricing.gate)
+        if now.steps:
+            answer = next((price for _, price in pricing.ask([("the cures", now.trial)])), answer)
+        if isinstance(answer, TosaError) and (left := lacked_in(now.trial.graph, target)):
+            raise _listed(target, left)
+    cure = _CureByPrices(given, proposals, pricing)
+    if result := cure.of(now, answer):
+        return result, [*refusals, *cure.refusals][0]
+    assert cure.dead_end is not None
+    ran_out = f"; trials={pricing.limit} ran out before a cure was found" * pricing.ran_out
+    raise TosaError(f"{target.name} refuses {cure.dead_end.message}{ran_out}", cure.dead_end.position)
 
 
-def _cut_after(whole: Trial, number: int) -> Trial:
-    """Only for pricing: its graph no longer mirrors it."""
-    trial = Trial(whole.module.operation)
-    graph, last = trial.graph, trial.graph.nodes()[number]
-    nodes, function = last.block.nodes(), last.block.parent
-    assert function is not None
-    kept = dict.fromkeys(nodes[: nodes.index(last) + 1])
-    results: list[Value] = [
-        value
-        for node in kept
-        if _can_end(node)
-        for value in node.outputs
-        if node is last or any(user not in kept for user in value.users)
-    ]
-    for node in reversed(nodes[len(kept) :]):
-        node.op.erase()
-    place = graph.ir.InsertionPoint(function.op.regions[0].blocks[0])
-    emit(ops.Return.op_name, [], [value.mlir for value in results], None, last.location, place)
-    set_function_type(function.op, function_type(function.op)[0], [value.mlir.type for value in results])
-    if "res_attrs" in function.op.attributes:
-        del function.op.attributes["res_attrs"]
-    return trial
+class _CureByPrices:
+    """Rewrites the op that is refused, then the one that is refused next, and goes back from a dead end."""
+
+    def __init__(self, given: Trial, proposals: Sequence[Proposal], pricing: Pricing) -> None:
+        self._proposals, self._pricing = proposals, pricing
+        self._given = {mark_of(node) for node in given.graph.nodes()}
+        self.refusals: list[TosaError] = []  # without those at ops that the user has never seen
+        self.dead_end: TosaError | None = None  # the first
+
+    def of(self, now: Rewritten, answer: Answer) -> Result | None:
+        if isinstance(answer, Price):
+            return Result(Priced(now.trial, answer), tuple([kept] for kept in now.steps))
+        fault, refusal = _fault_in(now.trial, answer, self._pricing)
+        if not self.refusals or (fault and mark_of(fault) in self._given):
+            self.refusals.append(refusal)
+        # Where one op is refused, others of its name are likely to be, and each would take more trials.
+        focus = {node for node in working_ops(now.trial.graph) if fault is None or node.name == fault.name}
+        for after in rewrites_of(now, focus, self._proposals, self._pricing.gate):
+            is_aimed = fault is not None and not after.ends_in_a_stage
+            if fault and is_aimed and not _changes(after.trial, now.trial.graph.nodes().index(fault)):
+                continue
+            if not (answers := self._pricing.ask([(after.steps[-1].step.proposal.name, after.trial)])):
+                break
+            if (is_aimed or isinstance(answers[0][1], Price)) and (result := self.of(after, answers[0][1])):
+                return result
+        self.dead_end = self.dead_end or self.refusals[-1]
+        return None
 
 
-def cure(
-    refused: Trial, fault: Node | None, proposals: Sequence[Proposal], pricing: Pricing
-) -> tuple[Step, Priced] | None:
-    """The cheapest proposal after which the graph compiles. A rule is tried only if it erases the fault."""
-    steps, nodes = list[Step](), refused.graph.nodes()
+def _changes(trial: Trial, number: int) -> bool:
+    return any(trial.numbered[number] in (*each.erased, *each.affected) for each in trial.changes.values())
 
-    def trials() -> Iterator[tuple[str, Trial]]:
-        for proposal in proposals:
-            step = Step(proposal, anchors_of(proposal, nodes))
-            trial = refused.continued().apply(step)
-            twin = trial.numbered[nodes.index(fault)] if fault else None
-            is_rid = twin is None or twin.erased
-            if trial.is_changed and (is_rid or isinstance(proposal, Stage)):
-                steps.append(Step(proposal, list(trial.changes)))
-                yield proposal.name, trial
 
-    answers = pricing.ask(trials())
-    cures = [
-        (step, Priced(trial, price))
-        for step, (trial, price) in zip(steps, answers)
-        if isinstance(price, Price)
-    ]
-    return min(cures, key=lambda found: found[1].price.cost, default=None)
+def _fault_in(trial: Trial, refusal: TosaError, pricing: Pricing) -> tuple[Node | None, TosaError]:
+    """The op that is refused, if that can be told, and the refusal at it."""
+
+    def fails(beginning: Trial) -> TosaError | None:
+        answers = pricing.ask([("finding the op at fault", beginning)])
+        return next((answer for _, answer in answers if isinstance(answer, TosaError)), None)
+
+    nodes = working_ops(trial.graph) if refusal.position else []
+    there = [node for node in nodes if position_of(node.location) == refusal.position]
+    there = [node for node in there if f"'{node.name}'" in refusal.message] or there
+    if len({node.name for node in there}) == 1:
+        return there[-1], _at(there[-1], refusal.message)
+    if (there or not refusal.position) and (found := op_at_fault(trial, fails)) and not pricing.ran_out:
+        return found[0], _at(found[0], found[1].message)
+    return None, TosaError(f"the input: {refusal.message}", refusal.position or trial.graph.root.location)
+
+
+def _at(node: Node, reason: str) -> TosaError:
+    return TosaError(f"'{node.name}': {reason.removeprefix(f'{node.name!r}: ')}", node.location)
+
+
+def _listed(target: Target, lacked: dict[Node, str]) -> TosaError:
+    """One error, with a note for each op."""
+    first, *others = [_at(node, reason) for node, reason in lacked.items()]
+    if not others:
+        return TosaError(f"{target.name} refuses {first.message}", first.position)
+    error = TosaError(f"{target.name} refuses {len(lacked)} ops, which no rewrite cures", first.position)
+    notes = [Diagnostic("note", each.position, each.message) for each in (first, *others)]
+    error.diagnostics = [error.diagnostics[0]._replace(notes=notes)]
+    return error

@@ -62,6 +62,10 @@ class TargetError(TosaError):
     """The target can price nothing, whatever the module."""
 
 
+class Miscompiled(TosaError):
+    """What the target has compiled is faulty, and fails when it runs."""
+
+
 class Target:
     """A back end that prices modules. A subclass sets `name`, and defines `price`. The rest is optional."""
 
@@ -72,6 +76,10 @@ class Target:
     noise: float = 0.002
     # Whether rules may be applied that round floats differently.
     allows_inexact: bool = False
+    # Whether `price` is asked even about a module with ops that `lacks` names, and has the last word.
+    lacks_is_a_guess: bool = False
+    # The command that compiles a module as `price` does, for the report.
+    compile_command: str = ""
 
     def price(self, module: Module) -> Price:
         """The price of a module, which must be left as it is. Raise `TosaError` if it does not compile."""
@@ -99,6 +107,10 @@ class Target:
         Variables last from one call to the next. Raise `TosaError` if there is no way to run this module.
         """
         raise NotImplementedError
+
+    def work_in(self, price: Price) -> Mapping[str, int]:
+        """What the program that has this price counts by itself, such as its MACs; for the report."""
+        return {}
 
     def close(self) -> None:
         """Release what pricing has taken hold of. Each search calls this at its end."""

@@ -1,25 +1,23 @@
-"""A copy of a module with some steps applied, and the target's prices for such copies."""
+"""Steps, where they may be tried, and copies of a module with some of them applied."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from tosa_ir.bindings import Module, Operation, ir_of
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node
 from tosa_passes.driver.stages import Stage, run_stage
+from tosa_passes.driver.watching import watcher
 from tosa_passes.rewrite import Rule
 from tosa_passes.rewrite.attempt import Attempts, Change
-from tosa_passes.targets.target import Price, Target
+from tosa_passes.targets.target import Price, Target, working_ops
 
 Proposal: TypeAlias = Rule | Stage
 Answer: TypeAlias = Price | TosaError
 Mark: TypeAlias = tuple[str, str]
-
-# Below this many ops, constants included, a trial's time hardly depends on them.
-_FEW_OPS = 2000
 
 
 class Step(NamedTuple):
@@ -29,16 +27,47 @@ class Step(NamedTuple):
     anchors: Sequence[int] = ()
 
 
-def anchors_of(proposal: Proposal, nodes: Sequence[Node]) -> list[int]:
-    """The numbers of the ops at which a rule may fire without changing any bits."""
-    if isinstance(proposal, Stage):
-        return []
-    return [
-        number
-        for number, node in enumerate(nodes)
-        if isinstance(node, proposal.kinds)
-        and (proposal.exact or not any(value.is_float for value in node.inputs + node.outputs))
-    ]
+@dataclass(frozen=True)
+class Proposals:
+    stages: Sequence[Stage]
+    rules: Sequence[Rule]
+    rules_of_stages: Sequence[Rule]
+    cures: Sequence[Rule]  # the rules for ops that are refused or compiled wrongly, the likeliest first
+    free_layout: Stage | None  # the stage that io=free would run, if it was not asked for
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Where a rule may be tried. `exact` is the user's wish, which stands above the target's."""
+
+    target: Target
+    exact: bool = False
+    dropped: set[str] = field(default_factory=set)  # the proposals whose results the target has got wrong
+
+    def objection(self, rule: Rule, node: Node) -> str | None:
+        if rule.name in self.dropped:
+            return f"{self.target.name} compiles its result wrongly"
+        may_round = not rule.exact and any(value.is_float for value in node.inputs + node.outputs)
+        if may_round and (self.exact or not self.target.allows_inexact):
+            forbids = "exact=true" if self.exact else f"{self.target.name} does not set allows_inexact"
+            return f"it may round floats differently, and {forbids}"
+        return self.target.declines(rule.name, node)
+
+    def anchors(self, proposal: Proposal, nodes: Sequence[Node]) -> list[int]:
+        if isinstance(proposal, Stage):
+            return []
+        return [n for n, op in enumerate(nodes) if fits(proposal, op) and not self.objection(proposal, op)]
+
+
+def fits(rule: Rule, node: Node) -> bool:
+    """Whether a rule is called on an op."""
+    return rule.is_for(node) and (
+        not rule.reads or any(isinstance(value.producer, rule.reads) for value in node.inputs)
+    )
+
+
+def lacked_in(graph: Graph, target: Target) -> dict[Node, str]:
+    return {node: reason for node in working_ops(graph) if (reason := target.lacks(node))}
 
 
 def mark_of(node: Node) -> Mark:
@@ -54,7 +83,7 @@ def apply_step(graph: Graph, step: Step, numbered: Sequence[Node | None]) -> dic
     rule, attempts, changes = step.proposal, Attempts(graph), {}
     for number in step.anchors:
         node = numbered[number] if number < len(numbered) else None
-        if node and not node.erased and isinstance(node, rule.kinds):
+        if node and not node.erased and fits(rule, node):
             change = attempts.attempt(rule, node)
             if isinstance(change, Change):
                 changes[number] = change
@@ -91,10 +120,14 @@ class Trial:
     def arguments_read(self) -> list[bool]:
         return [bool(value.uses) for each in self.graph.functions() for value in each.blocks[0].arguments]
 
+    def afresh(self) -> Trial:
+        """A copy for a new round."""
+        self.graph.store_constants()
+        return Trial(self.module.operation)
+
     def continued(self) -> Trial:
         """A copy for a further step of the same round, in which the ops keep their numbers."""
-        self.graph.store_constants()
-        copy = Trial(self.module.operation)
+        copy = self.afresh()
         copy.numbered = twins_in(copy.graph, self.graph, self.numbered)
         return copy
 
@@ -128,6 +161,9 @@ class Result(NamedTuple):
     best: Priced
     rounds: tuple[Sequence[Kept], ...] = ()
 
+    def steps(self) -> list[Kept]:
+        return [kept for steps in self.rounds for kept in steps]
+
     def after(self, step: Step, priced: Priced) -> Result:
         """With a round of one step. `priced` is `Trial(self.best.op).apply(step)`, with its price."""
         nodes = self.best.trial.graph.nodes()
@@ -135,47 +171,17 @@ class Result(NamedTuple):
         return Result(priced, (*self.rounds, [Kept(step, self.best.price.cost - priced.price.cost, marks)]))
 
 
-class Pricing:
-    """Asks the target, at most `limit` times.
-
-    A trial with several times the input's ops takes that much longer, and so takes that many from `left`.
-    """
-
-    def __init__(self, target: Target, limit: int, show: Callable[[str], None]) -> None:
-        self.target, self.limit, self.used, self._show = target, limit, 0, show
-        self._spent, self._usual_ops = 0.0, 0
-        self.dropped: set[str] = set()  # the rules and stages whose results the target has compiled wrongly
-
-    @property
-    def left(self) -> int:
-        return max(self.limit - math.ceil(self._spent), 0)
-
-    def ask(self, trials: Iterable[tuple[str, Trial]]) -> list[tuple[Trial, Answer]]:
-        """Each trial comes with what it tries. Those past the limit get no answer."""
-        sent: list[Trial] = []
-
-        def modules() -> Iterator[Module]:
-            for doing, trial in trials:
-                if self.used == self.limit:
-                    return
-                count = len(trial.graph.nodes())
-                self._usual_ops = self._usual_ops or max(count, _FEW_OPS)
-                self.used += 1
-                self._spent += max(count / self._usual_ops, 1)
-                self._show(f"{self.target.name}, trial {self.used} of at most {self.limit}: {doing}")
-                sent.append(trial)
-                trial.graph.store_constants()
-                yield trial.module
-
-        answers = list(self.target.price_all(modules()))
-        if len(answers) != len(sent) or (self.used == 0 and not sent):
-            raise TosaError(f"the target {self.target.name} must give one answer for each module")
-        for answer in answers:
-            if not isinstance(answer, TosaError) and not _is_price(answer):
-                wanted = "a tosa_passes.Price whose cost is finite and not negative"
-                raise TosaError(f"the target {self.target.name} must give {wanted}, not {answer!r}")
-        return list(zip(sent, answers))
-
-
-def _is_price(answer: object) -> bool:
-    return isinstance(answer, Price) and 0 <= answer.cost < math.inf
+def replay(op: Operation, rounds: Iterable[Sequence[Kept]]) -> None:
+    """Make the changes in another copy of the input, where a watcher sees them."""
+    for steps in rounds:
+        graph = Graph(op)
+        numbered: Sequence[Node | None] = graph.nodes()
+        for kept in steps:
+            try:
+                if changes := apply_step(graph, kept.step, numbered):
+                    watcher().count(kept.step.proposal.name, len(changes))
+            finally:
+                graph.store_constants()
+            # Each step meets a fresh mirror, as it did in its trial, so that it does the same.
+            earlier, graph = graph, Graph(op)
+            numbered = twins_in(graph, earlier, numbered)

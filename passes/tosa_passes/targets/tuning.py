@@ -1,145 +1,205 @@
-"""A search from start to end: price the input, search on copies, change the module, and report."""
+"""A search from start to end: cure the input, search on copies, run the result, and change the module."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Literal
 
 from tosa_ir.bindings import Operation
 from tosa_ir.diagnostics import listening, warn
-from tosa_ir.errors import TosaError, position_of
-from tosa_ir.graph import Graph, Node
+from tosa_ir.errors import Position, TosaError, position_of
 from tosa_ir.graph.functions import function_type
 from tosa_passes.driver.stages import Stage
 from tosa_passes.driver.watching import watched_by, watcher
-from tosa_passes.rewrite import Rule
-from tosa_passes.targets.refusals import cure, op_at_fault
-from tosa_passes.targets.report import OpCost, Saving, TargetReport
+from tosa_passes.targets.explaining import explain
+from tosa_passes.targets.mending import fault_in, mended, step_at_fault
+from tosa_passes.targets.objective import Objective
+from tosa_passes.targets.pricing import Pricing
+from tosa_passes.targets.refusals import compiling
+from tosa_passes.targets.report import MoreSram, Run, TargetReport, figures_of, kib, savings_of
+from tosa_passes.targets.running import Comparison, can_run, compared
 from tosa_passes.targets.search import Search
-from tosa_passes.targets.target import Price, Target, totals_of
-from tosa_passes.targets.trials import (
-    Kept,
-    Priced,
-    Pricing,
-    Step,
-    Trial,
-    anchors_of,
-    apply_step,
-    mark_of,
-    twins_in,
-)
+from tosa_passes.targets.target import Price, totals_of
+from tosa_passes.targets.trials import Gate, Proposals, Result, Step, Trial, apply_step, mark_of, replay
 
-_COSTLIEST = 8
 # With fewer trials than this, none is spent on what io=free would save.
 _ENOUGH_TRIALS = 8
+# After so many proposals have been dropped for wrong results, the input is left as it is.
+_MAX_DROPPED = 4
 
 
-@dataclass(frozen=True)
-class Proposals:
-    stages: Sequence[Stage]
-    rules: Sequence[Rule]
-    rules_of_stages: Sequence[Rule]
-    free_layout: Stage | None  # the stage that io=free would run, if it was not asked for
+class Tuning:
+    def __init__(
+        self,
+        gate: Gate,
+        proposals: Proposals,
+        trials: int,
+        max_sram: int = 0,
+        fit_sram: int | Literal["least"] | None = None,
+        runs: bool = True,
+    ) -> None:
+        self._gate, self._target, self._proposals = gate, gate.target, proposals
+        self._max_sram, self._fit_sram, self._runs = max_sram, fit_sram, runs and can_run(gate.target)
+        self._trials = trials if fit_sram is None else trials * 3 // 2
+        self._progress = watcher().progress
+        self._pricings: list[Pricing] = []
+        self._too_large: list[Price] = []
+        self._warnings: list[tuple[str, Position | None]] = []  # for when the trials are over
+        self._dropped: list[str] = []
+        self._input_wrong: str | None = None
+        self._start_over()
 
+    def _start_over(self) -> None:
+        """A wrong result must not cost the user the trials that it took."""
+        self._pricing = Pricing(self._gate, self._trials, self._progress)
+        self._pricings.append(self._pricing)
 
-def tune(op: Operation, target: Target, proposals: Proposals, trials: int, max_sram: int) -> TargetReport:
-    """Apply the proposals that the target prices lower. SRAM may grow only up to `max_sram`."""
-    if op.name != "builtin.module":
-        raise TosaError(f"a target prices whole modules, so the pass cannot run on '{op.name}'", op.location)
-    pricing = Pricing(target, trials, watcher().progress)
-    with contextlib.closing(target), watched_by(None), listening(None):
-        start, curing, refusal = _start(Trial(op), proposals, pricing)
-        asks_io = proposals.free_layout is not None and trials >= _ENOUGH_TRIALS
-        search = Search(
-            start, pricing, max(start.price.sram, max_sram or start.price.cache), reserved=asks_io
+    def run(self, op: Operation) -> TargetReport:
+        """Apply the proposals that the target prices lower."""
+        if op.name != "builtin.module":
+            message = f"a target prices whole modules, so the pass cannot run on '{op.name}'"
+            raise TosaError(message, op.location)
+        proposals, target = self._proposals, self._target
+        with contextlib.closing(target), watched_by(None), listening(None):
+            given = Trial(op)
+            start, refusal = compiling(given, [*proposals.cures, *proposals.stages], self._pricing)
+            result, run = self._right_result(given, start) if self._runs else (self._improved(start), None)
+            io_free = self._io_free_saving(given.afresh(), result)
+        before, after = start.best.price, result.best.price
+        if refusal:
+            cures = _names(start, Result(start.best))
+            cure = f"{cures} cure{'s' * (' ' not in cures)} that"
+            warn(f"{target.name} refuses the input, but {cure}: {refusal.message}", refusal.position)
+        for message, position in self._warnings:
+            warn(message, position or op.location)
+        if 0 < self._max_sram < after.sram:
+            exceeds = f"the result takes {kib(after.sram)} of SRAM, which is more than max-sram"
+            warn(f"{exceeds}; that option only limits growth, and fit-sram asks for less", op.location)
+        replay(op, result.rounds)
+        explain(op, proposals, self._gate)
+        return TargetReport(
+            target.name,
+            target.unit,
+            totals_of(before),
+            totals_of(after),
+            savings_of(result),
+            sum(pricing.used for pricing in self._pricings),
+            io_free,
+            refusal.message if refusal else None,
+            self._with_more_sram(after),
+            self._pricing.ran_out,
+            target.compile_command,
+            run,
+            *[self._work_in(price) for price in (before, after)],
+            figures_of(start.best),
+            figures_of(result.best),
         )
-        search.run(proposals.stages, proposals.rules, proposals.rules_of_stages)
-        rounds = [[curing], *search.rounds] if curing else search.rounds
-        io_free, more_sram = None, search.with_more_sram()
-        if asks_io and proposals.free_layout:
-            io_free = _io_free_saving(Trial(op), proposals.free_layout, rounds, search.best.price, pricing)
-    if curing and refusal:
-        cured = f"{target.name} refuses the input, but {curing.step.proposal.name} cures that"
-        warn(f"{cured}: {refusal.message}", refusal.position)
-    for steps in rounds:
-        _replay(op, steps)
-    return TargetReport(
-        target.name,
-        target.unit,
-        totals_of(start.price),
-        totals_of(search.best.price),
-        _savings([kept for steps in rounds for kept in steps]),
-        _costliest(search.best),
-        pricing.used,
-        io_free,
-        refusal.message if refusal else None,
-        more_sram,
-    )
 
+    def _improved(self, start: Result) -> Result:
+        self._too_large.clear()
+        if self._fit_sram is not None:
+            from tosa_passes.targets.fitting import fit
 
-def _start(
-    given: Trial, proposals: Proposals, pricing: Pricing
-) -> tuple[Priced, Kept | None, TosaError | None]:
-    """A graph that compiles. If the input does not, also the step that cured it, and why it needed that."""
-    ((_, answer),) = pricing.ask([("the input", given)])
-    if isinstance(answer, Price):
-        return Priced(given, answer), None, None
-    fault, refusal = (None, answer) if answer.position else op_at_fault(given, answer, pricing)
-    where = refusal.position or (fault or given.graph.root).location
-    reason = f"'{fault.name}': {refusal.message}" if fault else refusal.message
-    if not (cured := cure(given, fault, [*proposals.stages, *proposals.rules], pricing)):
-        raise TosaError(f"{pricing.target.name} refuses {'' if fault else 'the input: '}{reason}", where)
-    (step, start), nodes = cured, given.graph.nodes()
-    return start, Kept(step, 0, [mark_of(nodes[number]) for number in step.anchors]), TosaError(reason, where)
+            limit = None if self._fit_sram == "least" else self._fit_sram
+            # Running the result may compile it once more.
+            with self._pricing.at_most(self._pricing.left - self._runs):
+                return fit(start, self._pricing, limit, self._search)
+        objective = Objective.no_worse_than(start.best.price, self._target.noise, self._max_sram)
+        return self._search(start, objective, self._pricing.left - bool(self._free_layout))
 
+    def _search(self, start: Result, objective: Objective, trials: int) -> Result:
+        search = Search(start, self._pricing, objective)
+        with self._pricing.at_most(trials):
+            search.run(self._proposals)
+        self._too_large += [price for price in search.too_large if price.dram <= objective.dram]
+        return search.result
 
-def _replay(op: Operation, steps: Sequence[Kept]) -> None:
-    """Make a round's changes in the real module, where a watcher sees them."""
-    graph = Graph(op)
-    numbered: Sequence[Node | None] = graph.nodes()
-    for kept in steps:
+    def _right_result(self, given: Trial, start: Result) -> tuple[Result, Run]:
+        """The best result that the target computes rightly, if there is one."""
+        name, result = self._target.name, self._improved(start)
+        found = self._compared(result, "the result")
+        first = (
+            found
+            if result.best is start.best
+            else self._compared(start, "the input", inside=not found.is_right)
+        )
+        if first.wrong:
+            fault = fault_in(start.best.trial, first.wrong, self._pricing)
+            self._input_wrong = f"{fault.position}: {fault}" if fault.position else str(fault)
+            outcome = "the result is right" if found.is_right else "no rewrite cures that"
+            if found.wrong:
+                self._start_over()
+                if right := mended(start, fault, self._proposals.cures, self._pricing):
+                    outcome, start = f"that is cured by {_names(right, start)}", right
+                    first, result = Comparison(), self._improved(start)
+                    found = self._compared(result, "the result")
+            self._warnings.append((f"{name} compiles the input wrongly: {fault}; {outcome}", fault.position))
+        while found.wrong and not first.wrong:
+            self._drop(given, start, result, found.wrong)
+            self._start_over()
+            result = self._improved(start) if len(self._dropped) < _MAX_DROPPED else self._given_up(start)
+            found = self._compared(result, "the result")
+            first = found if result.best is start.best else first
+        if found.unchecked:
+            self._warnings.append((f"the result was not checked on {name}: {found.unchecked}", None))
+        return result, Run(
+            found.wrong, found.unchecked, found.calls, found.inner_tensors, self._input_wrong, self._dropped
+        )
+
+    def _compared(self, result: Result, what: str, inside: bool = True) -> Comparison:
+        self._pricing.show(f"running {what}")
+        return compared(self._target, result.best.trial, inside)
+
+    def _drop(self, given: Trial, start: Result, result: Result, how: str) -> None:
+        step, _, anchors = step_at_fault(given, start, result, self._pricing)
+        self._dropped.append(name := step.proposal.name)
+        self._gate.dropped.add(name)
+        message = f"{name} is dropped, because {self._target.name} compiles its result wrongly: {how}"
+        self._warnings.append((message, position_of(anchors[0][1]) if anchors else None))
+
+    def _given_up(self, start: Result) -> Result:
+        if self._fit_sram is not None:
+            raise TosaError(f"{self._target.name} compiles every result for fit-sram wrongly")
+        return start
+
+    @property
+    def _free_layout(self) -> Stage | None:
+        is_asked = self._trials >= _ENOUGH_TRIALS and self._fit_sram is None
+        return self._proposals.free_layout if is_asked else None
+
+    def _io_free_saving(self, trial: Trial, result: Result) -> float | None:
+        """The same rewrites, at the ops of the same names, after the layout has been set free."""
+
+        def signatures() -> list[object]:
+            return [function_type(function.op) for function in trial.graph.functions()]
+
+        if not self._free_layout:
+            return None
+        fixed = signatures()
+        trial.apply(Step(self._free_layout))
+        if signatures() == fixed:
+            return 0
+        for kept in result.steps():
+            proposal, marks, nodes = kept.step.proposal, set(kept.anchors), trial.graph.nodes()
+            anchors = [n for n in self._gate.anchors(proposal, nodes) if mark_of(nodes[n]) in marks]
+            apply_step(trial.graph, Step(proposal, anchors), nodes)
+        prices = [price for _, price in self._pricing.ask([("io=free", trial)]) if isinstance(price, Price)]
+        return max(result.best.price.cost - prices[0].cost, 0) if prices else None
+
+    def _with_more_sram(self, best: Price) -> MoreSram | None:
+        """What the cheapest trial that took too much SRAM would save over the result."""
+        found = min(self._too_large, key=lambda price: price.cost, default=None)
+        pays = found and self._fit_sram is None and Objective(self._target.noise).pays(found, best)
+        return MoreSram(found.sram, best.cost - found.cost) if found and pays else None
+
+    def _work_in(self, price: Price) -> dict[str, int]:
         try:
-            if changes := apply_step(graph, kept.step, numbered):
-                watcher().count(kept.step.proposal.name, len(changes))
-        finally:
-            graph.store_constants()
-        # Each step meets a fresh mirror, as it did in its trial, so that it does the same.
-        earlier, graph = graph, Graph(op)
-        numbered = twins_in(graph, earlier, numbered)
+            return dict(self._target.work_in(price))
+        except TosaError:
+            return {}
 
 
-def _io_free_saving(
-    trial: Trial, layout: Stage, rounds: Sequence[Sequence[Kept]], best: Price, pricing: Pricing
-) -> float | None:
-    """The same rewrites, at the ops of the same names, after the layout has been set free."""
-
-    def signatures() -> list[object]:
-        return [function_type(function.op) for function in trial.graph.functions()]
-
-    fixed = signatures()
-    trial.apply(Step(layout))
-    if signatures() == fixed:
-        return 0
-    for kept in (kept for steps in rounds for kept in steps):
-        proposal, marks, nodes = kept.step.proposal, set(kept.anchors), trial.graph.nodes()
-        anchors = [number for number in anchors_of(proposal, nodes) if mark_of(nodes[number]) in marks]
-        apply_step(trial.graph, Step(proposal, anchors), nodes)
-    answers = pricing.ask([("io=free", trial)])
-    return max(best.cost - price.cost, 0) if answers and isinstance(price := answers[0][1], Price) else None
-
-
-def _savings(steps: Sequence[Kept]) -> list[Saving]:
-    totals: dict[str, Saving] = {}
-    for step, saved, anchors in steps:
-        name, places, earlier = totals.get(step.proposal.name, (step.proposal.name, 0, 0))
-        totals[name] = Saving(name, places + len(anchors), earlier + saved)
-    return list(totals.values())
-
-
-def _costliest(priced: Priced) -> list[OpCost]:
-    pairs = [pair for pair in zip(priced.trial.graph.nodes(), priced.costs()) if pair[1] and pair[0].outputs]
-    return [
-        OpCost(str(position_of(node.location) or "unknown"), node.name, str(node.output.mlir.type), cost)
-        for node, cost in sorted(pairs, key=lambda pair: -pair[1])[:_COSTLIEST]
-    ]
+def _names(result: Result, earlier: Result) -> str:
+    """Of the proposals that lead from one to the other."""
+    *others, last = dict.fromkeys(kept.step.proposal.name for kept in result.steps()[len(earlier.steps()) :])
+    return f"{', '.join(others)} and {last}" if others else last

@@ -56,8 +56,15 @@ def bytes_in(text: str) -> int:
     return int(found[1]) * {"": 1, "KiB": 2**10, "MiB": 2**20}[found[2]]
 
 
+def _limit_in(text: str) -> int | str:
+    try:
+        return text if text == "least" else bytes_in(text)
+    except ValueError as error:
+        raise ValueError(f"least, or {error}") from None
+
+
 _VELA_OPTIONS = "system_config", "memory_mode", "vela_config", "optimise", "arena_cache_size", "vela_flags"
-_TARGET_OPTIONS = *_VELA_OPTIONS, "max_sram", "trials"
+_TARGET_OPTIONS = *_VELA_OPTIONS, "max_sram", "trials", "fit_sram", "run_result"
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,12 @@ class Optimize(LayoutOptions, Pass):
         default=0, metadata={"help": "the SRAM that Vela is given, such as 512KiB", "parse": bytes_in}
     )
     vela_flags: str = field(default="", metadata={"help": "any other flags for Vela"})
+    fit_sram: int | Literal["least"] | None = field(
+        default=None, metadata={"help": "the result must fit in this size; or least", "parse": _limit_in}
+    )
+    run_result: bool = field(
+        default=True, metadata={"help": "run the result on the target, and compare it with the interpreter"}
+    )
 
     def __post_init__(self) -> None:
         if self.skip:
@@ -121,23 +134,37 @@ class Optimize(LayoutOptions, Pass):
             run_stages(graph, _stages(rules, self.exact, chooser), skip)
             return chooser.report(graph)
 
-    def _run_for_target(self, op: Operation, skip: frozenset[str]) -> LayoutReport:
+    def found_target(self) -> Target:
         # Most runs have no target, and need not wait for these imports.
         from tosa_passes.targets.lookup import find_target
-        from tosa_passes.targets.tuning import Proposals, tune
 
-        target = find_target(self.target, **{name: getattr(self, name) for name in _VELA_OPTIONS})
-        layouts = LayoutOptions(self.io, self.swap_matmul, True, self.time_limit)
+        return find_target(self.target, **{name: getattr(self, name) for name in _VELA_OPTIONS})
+
+    def curing_rules(self) -> list[Rule]:
+        """The rules that are tried on an op which the target refuses, in that order."""
+        skip = names_in(self.skip)
+        rules = *self.rules, *proposals(), *(() if "simplify" in skip else SIMPLIFY)
+        return [rule for rule in rules if rule.name not in skip]
+
+    def _run_for_target(self, op: Operation, skip: frozenset[str]) -> LayoutReport:
+        from tosa_passes.targets.trials import Gate, Proposals
+        from tosa_passes.targets.tuning import Tuning
+
+        target = self.found_target()
+        exact = self.exact or not target.allows_inexact
+        layouts = LayoutOptions(self.io, self.swap_matmul, exact, self.time_limit)
         simplifying = [rule for rule in SIMPLIFY if rule.name not in skip]
-        stages = [*_stages(simplifying, True, Chooser(layouts)), MERGE_EQUAL_CONSTANTS]
+        stages = [*_stages(simplifying, exact, Chooser(layouts)), MERGE_EQUAL_CONSTANTS]
         free = _layout(Chooser(dataclasses.replace(layouts, io="free")))
         proposed = Proposals(
             [stage for stage in stages if stage.name not in skip],
             [rule for rule in (*self.rules, *proposals()) if rule.name not in skip],
             [] if "simplify" in skip else simplifying,
+            self.curing_rules(),
             None if self.io == "free" or free.name in skip else free,
         )
         counter = Chooser(self, "not proved: the target's cost has decided, and not the bytes moved")
         counter.count_before(Graph(op))
-        found = tune(op, target, proposed, self.trials, self.max_sram)
+        gate = Gate(target, self.exact)
+        found = Tuning(gate, proposed, self.trials, self.max_sram, self.fit_sram, self.run_result).run(op)
         return dataclasses.replace(counter.report(Graph(op)), target=found)

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import importlib.util
 import io
+import itertools
 import math
 import os
 import pickle
@@ -22,12 +23,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tosa_ir import flatbuffer
+from tosa_ir import flatbuffer, ops
 from tosa_ir.bindings import Module, Operation
 from tosa_ir.errors import TosaError
-from tosa_ir.graph import Graph, Value
+from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.types import Array
-from tosa_passes.targets.target import Price, Target, TargetError
+from tosa_passes.targets.blame import main_of
+from tosa_passes.targets.target import Miscompiled, Price, Target, TargetError
 
 if TYPE_CHECKING:
     from tosa_passes.targets.ethos_u.emulator import Program
@@ -87,6 +89,7 @@ class Vela(Target):
     """Vela with these flags, in child processes: its crash or hang only refuses one module."""
 
     unit = "cycles (Vela's estimate)"
+    lacks_is_a_guess = True
 
     # A run has hung if it takes this long, or this many times as long as the slowest one that ended well.
     # Vela's allocator alone can make a run 35 times slower, and ending that would make results vary.
@@ -98,7 +101,8 @@ class Vela(Target):
                 f"the target {name} needs Vela: install this project with its extra [vela], "
                 "or run 'pip install ethos-u-vela'"
             )
-        self.name, self.flags = name, list(flags)
+        self.name, self.flags, self._family = name, list(flags), name.split("-")[1]
+        self.compile_command = shlex.join(["vela", *flags])
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
         self._workers: list[subprocess.Popen[bytes]] = []
         self._slowest = 0.0
@@ -111,6 +115,31 @@ class Vela(Target):
             raise found
         return found
 
+    def lacks(self, op: Node) -> str | None:
+        tensors = [value for value in op.inputs + op.outputs if value.maybe_type]
+        if any(value.is_float for value in tensors):
+            return (
+                "an Ethos-U takes no floats; quantise the model with integer inputs and outputs, "
+                "or leave this op to the CPU with --tosa-partition"
+            )
+        if any(value.type.static_shape is None for value in tensors):
+            return "it has an unknown size; give the inputs' sizes with --tosa-infer-shapes=input-shapes=..."
+        return None
+
+    def declines(self, rule: str, op: Node) -> str | None:
+        if self._family == "u85" and rule in ("halve-channels", "third-channels"):
+            while isinstance(op, ops.Rescale | ops.Clamp | ops.Table) and op.inputs[0].producer:
+                op = op.inputs[0].producer
+            if isinstance(op, ops.Conv2d) and op.weight.sizes[1:3] == (3, 3):
+                return "the U85 runs a 3x3 layer at its peak rate, so the gain is only in Vela's estimate"
+        return None
+
+    def compile_tflite(self, model: bytes) -> tuple[bytes, Price]:
+        """A TFLite file in which the ops that the NPU takes have become its commands, and its price."""
+        if isinstance(answer := self._compile(model), TosaError):
+            raise answer
+        return answer["file"], Price(**answer["totals"])
+
     def compile(self, module: Module) -> Program:
         """The commands, the constants, and where the inputs and outputs lie."""
         from tosa_passes.targets.ethos_u.emulator import Program
@@ -121,14 +150,27 @@ class Vela(Target):
         return Program.from_raw((known or self.price(module)).arrays)
 
     def run(self, module: Module, calls: Sequence[Sequence[Array]]) -> list[list[Array]]:
-        from tosa_passes.targets.ethos_u.emulator import Emulator
+        from tosa_passes.targets.ethos_u.emulator import CommandError, Emulator
 
-        emulator = Emulator(self.compile(module))
-        results = next(Graph(module.operation).functions()).blocks[0].nodes()[-1].inputs
-        return [
-            [_as_result(array, value) for array, value in zip(emulator.run(inputs), results, strict=True)]
-            for inputs in calls
-        ]
+        program, main = self.compile(module), main_of(Graph(module.operation))
+        assert main is not None
+        arguments, results = main.blocks[0].arguments, main.blocks[0].nodes()[-1].inputs
+        # Vela drops an argument that nothing reads.
+        is_taken = [bool(value.uses) or len(program.inputs) == len(arguments) for value in arguments]
+        if [math.prod(each.shape) for each in program.outputs] != [math.prod(each.sizes) for each in results]:
+            raise Miscompiled("the compiled model has other outputs than the model", main.location)
+        try:
+            emulator = Emulator(program)
+            found = [emulator.run(list(itertools.compress(inputs, is_taken))) for inputs in calls]
+        except CommandError as error:
+            raise Miscompiled(error.message, main.location) from None
+        return [list(map(_as_result, arrays, results)) for arrays in found]
+
+    def work_in(self, price: Price) -> Mapping[str, int]:
+        from tosa_passes.targets.ethos_u.emulator import work_of
+
+        assert isinstance(price, Compiled)
+        return work_of(price.arrays["cmd_data"].tobytes())._asdict()
 
     def price_all(self, modules: Iterable[Module]) -> Iterator[Compiled | TosaError]:
         # Only this thread touches MLIR. It writes the next file while the cores compile the last ones.
@@ -176,7 +218,9 @@ class Vela(Target):
             if 0 <= number < len(sources) and (source := sources[number]) is not None:
                 cycles[source] += own
                 peaks[source] = max(peaks[source], sram)
-        price = Compiled(**answer["totals"], ops=cycles, peaks=peaks, arrays=answer["arrays"])
+        price = Compiled(
+            **answer["totals"], ops=cycles, peaks=peaks, alive=answer["alive"], arrays=answer["arrays"]
+        )
         self._compiled.setdefault(answer["digest"], price)
         return price
 

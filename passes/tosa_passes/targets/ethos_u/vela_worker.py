@@ -37,7 +37,8 @@ def serve() -> None:
         except EOFError:
             return
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "model.tosa").write_bytes(flatbuffer)
+            suffix = "tflite" if flatbuffer[4:8] == b"TFL3" else "tosa"
+            Path(folder, f"model.{suffix}").write_bytes(flatbuffer)
             answer = _in_child(vela, Path(folder), flags, seconds)
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
@@ -75,9 +76,11 @@ def _answer(vela: Any, folder: Path, flags: list[str]) -> dict[str, Any]:
     # Vela's file of these tables does not escape tensors' names, so they are taken before it is written.
     tables: dict[str, Any] = {}
     vela.stats_writer.write_regor_db = lambda database, _: tables.update(database.tables)
-    outputs = ["--output-dir", str(folder), "--output-format", "raw", "--enable-debug-db"]
+    (model,) = folder.glob("model.*")
+    form = "tflite" if model.suffix == ".tflite" else "raw"
+    outputs = ["--output-dir", str(folder), "--output-format", form, "--enable-debug-db"]
     try:
-        vela.main([*(_readable(flag, folder) for flag in flags), *outputs, str(folder / "model.tosa")])
+        vela.main([*(_readable(flag, folder) for flag in flags), *outputs, str(model)])
         (summary,) = folder.glob("model_summary*.csv")
     except SystemExit:  # how its parser of flags complains
         sys.stderr.flush()
@@ -87,8 +90,10 @@ def _answer(vela: Any, folder: Path, flags: list[str]) -> dict[str, Any]:
     except Exception as error:
         return {"refusal": str(error) or type(error).__name__}
     (totals,) = csv.DictReader(summary.read_text().splitlines())
-    with np.load(folder / "model_vela.npz") as compiled:
-        arrays = {name: compiled[name] for name in compiled if not name.endswith("_quantization")}
+    arrays, file = {}, (folder / "model_vela.tflite").read_bytes() if form == "tflite" else b""
+    if not file:
+        with np.load(folder / "model_vela.npz") as compiled:
+            arrays = {name: compiled[name] for name in compiled if not name.endswith("_quantization")}
     sys.stdout.flush()
     is_cache = totals["feature_map_storage_area"] != "SRAM"
     cache = round(float(totals["arena_cache_size"]) * 1024) if is_cache else 0
@@ -96,13 +101,15 @@ def _answer(vela: Any, folder: Path, flags: list[str]) -> dict[str, Any]:
         "totals": {
             "cost": int(float(totals["cycles_total"])),
             "sram": round(float(totals["sram_memory_used"]) * 1024),
-            "size": arrays["cmd_data"].nbytes + arrays["weight_data"].nbytes,
-            "dram": int(arrays["scratch_size"]) if is_cache else 0,
+            "size": len(file) or arrays["cmd_data"].nbytes + arrays["weight_data"].nbytes,
+            "dram": int(arrays.get("scratch_size", 0)) if is_cache else 0,
             "cache": cache if cache < _NO_LIMIT else 0,
             # Vela's figures call that part of the SRAM flash.
             "size_in_sram": b"const_mem_area from Sram to OnChipFlash" in (folder / "log").read_bytes(),
         },
         "arrays": arrays,
+        "file": file,
+        "alive": _alive_at_peak(_rows(tables, "tensors")),
         "operators": _by_operator(tables),
     }
 
@@ -117,16 +124,30 @@ def _readable(flag: str, folder: Path) -> str:
     return f"{name}={copy}"
 
 
+def _rows(tables: dict[str, Any], name: str) -> list[dict[str, str]]:
+    return [dict(zip(tables[name].header, row)) for row in tables[name].data] if name in tables else []
+
+
+def _alive_at_peak(tensors: list[dict[str, str]]) -> dict[str, int]:
+    """By their names in the file. Of those that share one place, the first counts."""
+    places: dict[tuple[int, int, str], tuple[str, int]] = {}
+    for row in tensors:
+        if row["memory"].lower() == "sram" and "ReadOnly" not in row["usage"]:
+            place = int(row["start_time"]), int(row["end_time"]), row["start_address"]
+            places.setdefault(place, (row["name"], int(row["size"], 16)))
+    used = np.zeros(max((end for _, end, _ in places), default=0) + 1, np.int64)
+    for (start, end, _), (_, size) in places.items():
+        used[start : end + 1] += size
+    peak = used.argmax()
+    return dict(tensor for (start, end, _), tensor in places.items() if start <= peak <= end)
+
+
 def _by_operator(tables: dict[str, Any]) -> list[tuple[int, int, int]]:
     """For each op that the NPU runs: its operator's number in the file, its cycles, and the SRAM in use."""
-
-    def rows(name: str) -> list[dict[str, str]]:
-        return [dict(zip(tables[name].header, row)) for row in tables[name].data] if name in tables else []
-
-    numbers = {row["id"]: int(row["ext_key"]) for row in rows("source")}
+    numbers = {row["id"]: int(row["ext_key"]) for row in _rows(tables, "source")}
     return [
         (numbers.get(row["source_id"], -1), int(row["op_cycles"]), int(row["staging_usage"]))
-        for row in rows("perf")
+        for row in _rows(tables, "perf")
     ]
 
 
