@@ -38,3 +38,16 @@ func.func @scalars_int8(%arg0: tensor<3x2xi8>) -> tensor<3x2xi8> {
   %27 = tosa.clamp %26 {max_val = 99 : i8, min_val = -90 : i8} : (tensor<1x6xi8>) -> tensor<1x6xi8>
   return %12 : tensor<3x2xi8>
 }
+
+// CHECK-LABEL: @per_channel(
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<2x3xi8>
+// CHECK-NEXT: tosa.clamp {{.*}} -> tensor<2x3xi8>
+// CHECK-NEXT: return
+func.func @per_channel(%arg0: tensor<2x3xi8>) -> tensor<2x3xi8> {
+  %0 = "tosa.const"() <{values = dense<1073741824> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %1 = "tosa.const"() <{values = dense<[30, 31, 32]> : tensor<3xi8>}> : () -> tensor<3xi8>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = tosa.rescale %arg0, %0, %1, %2, %2 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<2x3xi8>, tensor<3xi32>, tensor<3xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<2x3xi8>
+  %4 = tosa.clamp %3 {max_val = 9 : i8, min_val = -9 : i8} : (tensor<2x3xi8>) -> tensor<2x3xi8>
+  return %4 : tensor<2x3xi8>
+}

@@ -87,3 +87,18 @@ func.func @many_heads(%arg0: tensor<1x1x3x2xi8>) -> tensor<65x3x2xi8> {
   %10 = tosa.transpose %9 {perms = array<i32: 1, 0, 2>} : (tensor<3x65x2xi8>) -> tensor<65x3x2xi8>
   return %10 : tensor<65x3x2xi8>
 }
+
+// CHECK-LABEL: @pixels_are_moved(
+func.func @pixels_are_moved(%arg0: tensor<1x2x3x1xi8>) -> tensor<1x3x2x2xi8> {
+  %0 = "tosa.const"() <{values = dense<[[[[-7]]], [[[3]]]]> : tensor<2x1x1x1xi8>}> : () -> tensor<2x1x1x1xi8>
+  %1 = "tosa.const"() <{values = dense<[509, 900]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = tosa.conv2d %arg0, %0, %1, %2, %2 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x3x1xi8>, tensor<2x1x1x1xi8>, tensor<2xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x3x2xi32>
+  %4 = "tosa.const"() <{values = dense<[1111164467, 1228532029]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %5 = "tosa.const"() <{values = dense<39> : tensor<2xi8>}> : () -> tensor<2xi8>
+  %6 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %7 = tosa.rescale %3, %4, %5, %6, %2 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x3x2xi32>, tensor<2xi32>, tensor<2xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x3x2xi8>
+  // expected-remark @below {{the planes do not hold the pixels in their order}}
+  %8 = tosa.transpose %7 {perms = array<i32: 0, 2, 1, 3>} : (tensor<1x2x3x2xi8>) -> tensor<1x3x2x2xi8>
+  return %8 : tensor<1x3x2x2xi8>
+}

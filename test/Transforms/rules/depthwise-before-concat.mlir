@@ -60,3 +60,60 @@ func.func @many_pieces(%arg0: tensor<1x2x2x1xi8>) -> tensor<1x2x2x65xi8> {
   %8 = tosa.rescale %4, %5, %6, %7, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x65xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x65xi8>
   return %8 : tensor<1x2x2x65xi8>
 }
+
+// CHECK-LABEL: @add_for_each_channel(
+// CHECK-NEXT: tosa.depthwise_conv2d {{.*}} -> tensor<1x2x3x1xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x3x1xi8>
+// CHECK-NEXT: tosa.depthwise_conv2d {{.*}} -> tensor<1x2x3x2xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x3x2xi8>
+// CHECK-NEXT: tosa.concat {{.*}} -> tensor<1x2x3x3xi8>
+// CHECK-NEXT: return
+func.func @add_for_each_channel(%arg0: tensor<1x2x3x1xi8>, %arg1: tensor<1x2x3x2xi8>) -> tensor<1x2x3x3xi8> {
+  %0 = tosa.concat %arg0, %arg1 {axis = 3 : i32} : (tensor<1x2x3x1xi8>, tensor<1x2x3x2xi8>) -> tensor<1x2x3x3xi8>
+  %1 = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %2 = "tosa.const"() <{values = dense<30> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %4 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = tosa.rescale %0, %1, %2, %3, %4 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x3x3xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi32>) -> tensor<1x2x3x3xi32>
+  %6 = "tosa.const"() <{values = dense<[[[[1, 20, 40]]]]> : tensor<1x1x1x3xi32>}> : () -> tensor<1x1x1x3xi32>
+  %7 = tosa.add %5, %6 : (tensor<1x2x3x3xi32>, tensor<1x1x1x3xi32>) -> tensor<1x2x3x3xi32>
+  %8 = "tosa.const"() <{values = dense<31> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = tosa.rescale %7, %1, %8, %4, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x3x3xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x3x3xi8>
+  return %9 : tensor<1x2x3x3xi8>
+}
+
+// CHECK-LABEL: @reshape_between(
+func.func @reshape_between(%arg0: tensor<1x2x3x1xi8>, %arg1: tensor<1x2x3x2xi8>) -> tensor<1x3x2x3xi8> {
+  %0 = tosa.concat %arg0, %arg1 {axis = 3 : i32} : (tensor<1x2x3x1xi8>, tensor<1x2x3x2xi8>) -> tensor<1x2x3x3xi8>
+  %1 = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %2 = "tosa.const"() <{values = dense<30> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %4 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = tosa.rescale %0, %1, %2, %3, %4 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x3x3xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi32>) -> tensor<1x2x3x3xi32>
+  %6 = tosa.const_shape  {values = dense<[1, 3, 2, 3]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %7 = tosa.reshape %5, %6 : (tensor<1x2x3x3xi32>, !tosa.shape<4>) -> tensor<1x3x2x3xi32>
+  %8 = "tosa.const"() <{values = dense<[[[[1, 20, 40]]]]> : tensor<1x1x1x3xi32>}> : () -> tensor<1x1x1x3xi32>
+  %9 = tosa.add %7, %8 : (tensor<1x3x2x3xi32>, tensor<1x1x1x3xi32>) -> tensor<1x3x2x3xi32>
+  %10 = "tosa.const"() <{values = dense<31> : tensor<1xi8>}> : () -> tensor<1xi8>
+  // expected-remark @below {{a reshape lies between the concat and the op}}
+  %11 = tosa.rescale %9, %1, %10, %4, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x2x3xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x3x2x3xi8>
+  return %11 : tensor<1x3x2x3xi8>
+}
+
+// CHECK-LABEL: @dense_convolution(
+// CHECK-NEXT: tosa.concat {{.*}} -> tensor<1x2x3x3xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x2x3x3xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x3x3xi8>
+// CHECK-NEXT: return
+func.func @dense_convolution(%arg0: tensor<1x2x3x1xi8>, %arg1: tensor<1x2x3x2xi8>) -> tensor<1x2x3x3xi8> {
+  %0 = tosa.concat %arg0, %arg1 {axis = 3 : i32} : (tensor<1x2x3x1xi8>, tensor<1x2x3x2xi8>) -> tensor<1x2x3x3xi8>
+  %1 = "tosa.const"() <{values = dense<[[[[-7, 3, 65]]], [[[115, -120, -92]]], [[[82, 114, -65]]]]> : tensor<3x1x1x3xi8>}> : () -> tensor<3x1x1x3xi8>
+  %2 = "tosa.const"() <{values = dense<[-376, 737, -154]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %4 = tosa.conv2d %0, %1, %2, %3, %3 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x3x3xi8>, tensor<3x1x1x3xi8>, tensor<3xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x3x3xi32>
+  %5 = "tosa.const"() <{values = dense<[1367055177, 1962480716, 1349684914]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %6 = "tosa.const"() <{values = dense<39> : tensor<3xi8>}> : () -> tensor<3xi8>
+  %7 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = tosa.rescale %4, %5, %6, %7, %3 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x3x3xi32>, tensor<3xi32>, tensor<3xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x3x3xi8>
+  return %8 : tensor<1x2x3x3xi8>
+}

@@ -57,3 +57,17 @@ func.func @strided(%arg0: tensor<1x3x3x16xi8>) -> tensor<1x2x2x1xi8> {
   %6 = tosa.rescale %3, %4, %5, %1, %2 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
   return %6 : tensor<1x2x2x1xi8>
 }
+
+// CHECK-LABEL: @dilated_columns(
+func.func @dilated_columns(%arg0: tensor<1x1x4x16xi8>) -> tensor<1x1x2x1xi8> {
+  %0 = "tosa.const"() <{values = dense<[[[[-7, 3, 65, 115, -120, -92, 82, 114, -65, -49, 94, -20, -59, 83, -63, -24], [36, 12, -107, -121, 93, 64, 86, 9, 81, -44, -13, 73, -97, -51, -97, -12]]]]> : tensor<1x1x2x16xi8>}> : () -> tensor<1x1x2x16xi8>
+  %1 = "tosa.const"() <{values = dense<952> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = tosa.conv2d %arg0, %0, %1, %2, %2 {acc_type = i32, dilation = array<i64: 1, 2>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x4x16xi8>, tensor<1x1x2x16xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x2x1xi32>
+  %4 = "tosa.const"() <{values = dense<1217668000> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<41> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  // expected-remark @below {{its columns are strided or dilated}}
+  %7 = tosa.rescale %3, %4, %5, %6, %2 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x2x1xi8>
+  return %7 : tensor<1x1x2x1xi8>
+}

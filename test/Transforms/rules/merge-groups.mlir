@@ -83,3 +83,117 @@ func.func @other_zero_point(%arg0: tensor<1x2x2x4xi8>) -> tensor<1x2x2x4xi8> {
   %16 = tosa.concat %12, %15 {axis = 3 : i32} : (tensor<1x2x2x2xi8>, tensor<1x2x2x2xi8>) -> tensor<1x2x2x4xi8>
   return %16 : tensor<1x2x2x4xi8>
 }
+
+// CHECK-LABEL: @other_rows(
+func.func @other_rows(%arg0: tensor<1x3x2x6xi8>) -> tensor<1x2x2x2xi8> {
+  %0 = tosa.const_shape  {values = dense<0> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %1 = tosa.const_shape  {values = dense<[1, 2, 2, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %2 = tosa.slice %arg0, %0, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %3 = "tosa.const"() <{values = dense<[[[[-7, 3]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %4 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = tosa.conv2d %2, %3, %4, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %7 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  %11 = tosa.const_shape  {values = dense<[0, 1, 0, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %12 = tosa.slice %arg0, %11, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %13 = "tosa.const"() <{values = dense<[[[[-120, -92]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %14 = "tosa.const"() <{values = dense<645> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %15 = tosa.conv2d %12, %13, %14, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %16 = "tosa.const"() <{values = dense<2092346411> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %17 = tosa.rescale %15, %16, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  // expected-remark @below {{the groups read different pixels}}
+  %18 = tosa.concat %10, %17 {axis = 3 : i32} : (tensor<1x2x2x1xi8>, tensor<1x2x2x1xi8>) -> tensor<1x2x2x2xi8>
+  return %18 : tensor<1x2x2x2xi8>
+}
+
+// CHECK-LABEL: @gap_between_channels(
+func.func @gap_between_channels(%arg0: tensor<1x3x2x6xi8>) -> tensor<1x2x2x2xi8> {
+  %0 = tosa.const_shape  {values = dense<0> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %1 = tosa.const_shape  {values = dense<[1, 2, 2, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %2 = tosa.slice %arg0, %0, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %3 = "tosa.const"() <{values = dense<[[[[-7, 3]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %4 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = tosa.conv2d %2, %3, %4, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %7 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  %11 = tosa.const_shape  {values = dense<[0, 0, 0, 3]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %12 = tosa.slice %arg0, %11, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %13 = "tosa.const"() <{values = dense<[[[[-120, -92]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %14 = "tosa.const"() <{values = dense<645> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %15 = tosa.conv2d %12, %13, %14, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %16 = "tosa.const"() <{values = dense<2092346411> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %17 = tosa.rescale %15, %16, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  // expected-remark @below {{the groups' channels do not follow each other}}
+  %18 = tosa.concat %10, %17 {axis = 3 : i32} : (tensor<1x2x2x1xi8>, tensor<1x2x2x1xi8>) -> tensor<1x2x2x2xi8>
+  return %18 : tensor<1x2x2x2xi8>
+}
+
+// CHECK-LABEL: @other_tensors(
+// CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x2x2x2xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x2x2x1xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x2x1xi8>
+// CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x2x2x2xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x2x2x1xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x2x1xi8>
+// CHECK-NEXT: tosa.concat {{.*}} -> tensor<1x2x2x2xi8>
+// CHECK-NEXT: return
+func.func @other_tensors(%arg0: tensor<1x3x2x6xi8>, %arg1: tensor<1x3x2x6xi8>, %arg2: tensor<1x3x2x6xi8>) -> tensor<1x2x2x2xi8> {
+  %0 = tosa.const_shape  {values = dense<0> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %1 = tosa.const_shape  {values = dense<[1, 2, 2, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %2 = tosa.slice %arg1, %0, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %3 = "tosa.const"() <{values = dense<[[[[-7, 3]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %4 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = tosa.conv2d %2, %3, %4, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %7 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  %11 = tosa.const_shape  {values = dense<[0, 0, 0, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %12 = tosa.slice %arg2, %11, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %13 = "tosa.const"() <{values = dense<[[[[-120, -92]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %14 = "tosa.const"() <{values = dense<645> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %15 = tosa.conv2d %12, %13, %14, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %16 = "tosa.const"() <{values = dense<2092346411> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %17 = tosa.rescale %15, %16, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  %18 = tosa.concat %10, %17 {axis = 3 : i32} : (tensor<1x2x2x1xi8>, tensor<1x2x2x1xi8>) -> tensor<1x2x2x2xi8>
+  return %18 : tensor<1x2x2x2xi8>
+}
+
+// CHECK-LABEL: @joined_by_rows(
+// CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x2x2x2xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x2x2x1xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x2x1xi8>
+// CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x2x2x2xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x2x2x1xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x2x2x1xi8>
+// CHECK-NEXT: tosa.concat {{.*}} -> tensor<1x4x2x1xi8>
+// CHECK-NEXT: return
+func.func @joined_by_rows(%arg0: tensor<1x3x2x6xi8>) -> tensor<1x4x2x1xi8> {
+  %0 = tosa.const_shape  {values = dense<0> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %1 = tosa.const_shape  {values = dense<[1, 2, 2, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %2 = tosa.slice %arg0, %0, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %3 = "tosa.const"() <{values = dense<[[[[-7, 3]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %4 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = tosa.conv2d %2, %3, %4, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %7 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  %11 = tosa.const_shape  {values = dense<[0, 0, 0, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %12 = tosa.slice %arg0, %11, %1 : (tensor<1x3x2x6xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
+  %13 = "tosa.const"() <{values = dense<[[[[-120, -92]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %14 = "tosa.const"() <{values = dense<645> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %15 = tosa.conv2d %12, %13, %14, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %16 = "tosa.const"() <{values = dense<2092346411> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %17 = tosa.rescale %15, %16, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  %18 = tosa.concat %10, %17 {axis = 1 : i32} : (tensor<1x2x2x1xi8>, tensor<1x2x2x1xi8>) -> tensor<1x4x2x1xi8>
+  return %18 : tensor<1x4x2x1xi8>
+}

@@ -77,3 +77,43 @@ func.func @scattered(%arg0: tensor<1x2x2x2xi8>) -> tensor<1x2x2x1xi8> {
   %8 = tosa.rescale %5, %6, %7, %3, %4 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
   return %8 : tensor<1x2x2x1xi8>
 }
+
+// CHECK-LABEL: @channel_multiplier(
+func.func @channel_multiplier(%arg0: tensor<1x2x2x4xi8>) -> tensor<1x2x2x1xi8> {
+  %0 = tosa.const_shape  {values = dense<[1, 2, 2, 2, -1]> : tensor<5xindex>} : () -> !tosa.shape<5>
+  %1 = tosa.reshape %arg0, %0 : (tensor<1x2x2x4xi8>, !tosa.shape<5>) -> tensor<1x2x2x2x2xi8>
+  %2 = tosa.transpose %1 {perms = array<i32: 0, 1, 2, 4, 3>} : (tensor<1x2x2x2x2xi8>) -> tensor<1x2x2x2x2xi8>
+  %3 = tosa.const_shape  {values = dense<[1, 2, 2, 4]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %4 = tosa.reshape %2, %3 : (tensor<1x2x2x2x2xi8>, !tosa.shape<4>) -> tensor<1x2x2x4xi8>
+  %5 = "tosa.const"() <{values = dense<[[[[-7, 3], [65, 115], [-120, -92], [82, 114]]]]> : tensor<1x1x4x2xi8>}> : () -> tensor<1x1x4x2xi8>
+  %6 = "tosa.const"() <{values = dense<[-502, -376, 737, -154, -454, 654, -486, -182]> : tensor<8xi32>}> : () -> tensor<8xi32>
+  %7 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %8 = tosa.depthwise_conv2d %4, %5, %6, %7, %7 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x4xi8>, tensor<1x1x4x2xi8>, tensor<8xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x8xi32>
+  %9 = "tosa.const"() <{values = dense<[1765047946, 1663863552, 1165803672, 1103333196, 2003160205, 1882820363, 1973413673, 1651568806]> : tensor<8xi32>}> : () -> tensor<8xi32>
+  %10 = "tosa.const"() <{values = dense<39> : tensor<8xi8>}> : () -> tensor<8xi8>
+  %11 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %12 = tosa.rescale %8, %9, %10, %11, %7 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x8xi32>, tensor<8xi32>, tensor<8xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x8xi8>
+  %13 = "tosa.const"() <{values = dense<[[[[81, -44, -13, 73, -97, -51, -97, -12]]]]> : tensor<1x1x1x8xi8>}> : () -> tensor<1x1x1x8xi8>
+  %14 = "tosa.const"() <{values = dense<952> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %15 = tosa.conv2d %12, %13, %14, %7, %7 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x8xi8>, tensor<1x1x1x8xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x1xi32>
+  %16 = "tosa.const"() <{values = dense<1217668000> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %17 = "tosa.const"() <{values = dense<40> : tensor<1xi8>}> : () -> tensor<1xi8>
+  // expected-remark @below {{a depthwise convolution on the way multiplies the channels}}
+  %18 = tosa.rescale %15, %16, %17, %11, %7 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
+  return %18 : tensor<1x2x2x1xi8>
+}
+
+// CHECK-LABEL: @pixels_are_moved(
+func.func @pixels_are_moved(%arg0: tensor<1x2x3x2xi8>) -> tensor<1x3x2x1xi8> {
+  %0 = tosa.transpose %arg0 {perms = array<i32: 0, 2, 1, 3>} : (tensor<1x2x3x2xi8>) -> tensor<1x3x2x2xi8>
+  %1 = "tosa.const"() <{values = dense<[[[[-7, 3]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %2 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %4 = tosa.conv2d %0, %1, %2, %3, %3 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x3x2x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x3x2x1xi32>
+  %5 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %6 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %7 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  // expected-remark @below {{the pixels are moved too}}
+  %8 = tosa.rescale %4, %5, %6, %7, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x3x2x1xi8>
+  return %8 : tensor<1x3x2x1xi8>
+}

@@ -27,3 +27,20 @@ func.func @layer_norm_int8(%arg0: tensor<2x2xi8>, %arg1: tensor<2x1xi8>) -> (ten
   %13 = tosa.rescale %12, %0, %8, %3, %2 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<2x2xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<2x2xi8>
   return %9, %13 : tensor<2x2xi8>, tensor<2x2xi8>
 }
+
+// CHECK-LABEL: @other_bounds(
+// CHECK-NEXT: tosa.clamp {{.*}} -> tensor<2x3xi8>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<2x3xi8>
+// CHECK-NEXT: tosa.clamp {{.*}} -> tensor<2x3xi8>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<2x3xi8>
+// CHECK-NEXT: return
+func.func @other_bounds(%arg0: tensor<2x3xi8>) -> (tensor<2x3xi8>, tensor<2x3xi8>) {
+  %0 = tosa.clamp %arg0 {max_val = 5 : i8, min_val = -5 : i8} : (tensor<2x3xi8>) -> tensor<2x3xi8>
+  %1 = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %2 = "tosa.const"() <{values = dense<31> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %4 = tosa.rescale %0, %1, %2, %3, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<2x3xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<2x3xi8>
+  %5 = tosa.clamp %arg0 {max_val = 90 : i8, min_val = -90 : i8} : (tensor<2x3xi8>) -> tensor<2x3xi8>
+  %6 = tosa.rescale %5, %1, %2, %3, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<2x3xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<2x3xi8>
+  return %4, %6 : tensor<2x3xi8>, tensor<2x3xi8>
+}

@@ -75,3 +75,39 @@ func.func @whole_is_used(%arg0: tensor<1x2x2x2xi8>) -> (tensor<1x2x2x2xi8>, tens
   %10 = tosa.slice %7, %8, %9 : (tensor<1x2x2x4xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x2x2x2xi8>
   return %10, %7 : tensor<1x2x2x2xi8>, tensor<1x2x2x4xi8>
 }
+
+// CHECK-LABEL: @pixels_are_cut(
+func.func @pixels_are_cut(%arg0: tensor<1x2x2x1xi8>) -> tensor<1x1x2x2xi8> {
+  %0 = "tosa.const"() <{values = dense<[[[[-7]]], [[[3]]], [[[65]]], [[[115]]]]> : tensor<4x1x1x1xi8>}> : () -> tensor<4x1x1x1xi8>
+  %1 = "tosa.const"() <{values = dense<[-930, -711, 645, 896]> : tensor<4xi32>}> : () -> tensor<4xi32>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = tosa.conv2d %arg0, %0, %1, %2, %2 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x1xi8>, tensor<4x1x1x1xi8>, tensor<4xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x4xi32>
+  %4 = "tosa.const"() <{values = dense<[1341349034, 1408568296, 2006850578, 1528285137]> : tensor<4xi32>}> : () -> tensor<4xi32>
+  %5 = "tosa.const"() <{values = dense<39> : tensor<4xi8>}> : () -> tensor<4xi8>
+  %6 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %7 = tosa.rescale %3, %4, %5, %6, %2 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x4xi32>, tensor<4xi32>, tensor<4xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x4xi8>
+  %8 = tosa.const_shape  {values = dense<[0, 1, 0, 0]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %9 = tosa.const_shape  {values = dense<[1, 1, 2, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  // expected-remark @below {{it cuts pixels off}}
+  %10 = tosa.slice %7, %8, %9 : (tensor<1x2x2x4xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x1x2x2xi8>
+  return %10 : tensor<1x1x2x2xi8>
+}
+
+// CHECK-LABEL: @channels_are_reshaped(
+func.func @channels_are_reshaped(%arg0: tensor<1x2x2x1xi8>) -> tensor<8x1xi8> {
+  %0 = "tosa.const"() <{values = dense<[[[[-7]]], [[[3]]], [[[65]]], [[[115]]]]> : tensor<4x1x1x1xi8>}> : () -> tensor<4x1x1x1xi8>
+  %1 = "tosa.const"() <{values = dense<[-930, -711, 645, 896]> : tensor<4xi32>}> : () -> tensor<4xi32>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = tosa.conv2d %arg0, %0, %1, %2, %2 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x1xi8>, tensor<4x1x1x1xi8>, tensor<4xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x4xi32>
+  %4 = "tosa.const"() <{values = dense<[1341349034, 1408568296, 2006850578, 1528285137]> : tensor<4xi32>}> : () -> tensor<4xi32>
+  %5 = "tosa.const"() <{values = dense<39> : tensor<4xi8>}> : () -> tensor<4xi8>
+  %6 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %7 = tosa.rescale %3, %4, %5, %6, %2 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x4xi32>, tensor<4xi32>, tensor<4xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x4xi8>
+  %8 = tosa.const_shape  {values = dense<[8, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %9 = tosa.reshape %7, %8 : (tensor<1x2x2x4xi8>, !tosa.shape<2>) -> tensor<8x2xi8>
+  %10 = tosa.const_shape  {values = dense<[0, 1]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %11 = tosa.const_shape  {values = dense<[8, 1]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  // expected-remark @below {{a reshape mixes the channels with the pixels}}
+  %12 = tosa.slice %9, %10, %11 : (tensor<8x2xi8>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<8x1xi8>
+  return %12 : tensor<8x1xi8>
+}

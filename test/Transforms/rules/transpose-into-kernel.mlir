@@ -62,3 +62,20 @@ func.func @tall(%arg0: tensor<65x3x2xi8>) -> tensor<1x1x3x1xi8> {
   %9 = tosa.rescale %6, %7, %8, %4, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x3x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x3x1xi8>
   return %9 : tensor<1x1x3x1xi8>
 }
+
+// CHECK-LABEL: @other_pixels(
+func.func @other_pixels(%arg0: tensor<2x3x2xi8>) -> tensor<1x1x6x1xi8> {
+  %0 = tosa.transpose %arg0 {perms = array<i32: 1, 0, 2>} : (tensor<2x3x2xi8>) -> tensor<3x2x2xi8>
+  %1 = tosa.const_shape  {values = dense<[1, 1, 6, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %2 = tosa.reshape %0, %1 : (tensor<3x2x2xi8>, !tosa.shape<4>) -> tensor<1x1x6x2xi8>
+  %3 = "tosa.const"() <{values = dense<[[[[-7, 3]]]]> : tensor<1x1x1x2xi8>}> : () -> tensor<1x1x1x2xi8>
+  %4 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = tosa.conv2d %2, %3, %4, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x6x2xi8>, tensor<1x1x1x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x6x1xi32>
+  %7 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  // expected-remark @below {{its pixels are not those of the planes}}
+  %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x6x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x6x1xi8>
+  return %10 : tensor<1x1x6x1xi8>
+}

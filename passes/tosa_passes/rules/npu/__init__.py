@@ -11,6 +11,8 @@ from tosa_passes.rules.npu import (
     elementwise,
     needless,
     reductions,
+    rescales,
+    sequences,
     transposes,
     windows,
 )
@@ -18,6 +20,7 @@ from tosa_passes.rules.npu import (
 PROPOSALS = (
     needless.slice_first,
     needless.reuse_equal_group,
+    sequences.all_steps_at_once,
     windows.stride_as_patches,
     windows.transposed_as_convolutions,
     windows.dilation_as_zeros,
@@ -40,7 +43,8 @@ PROPOSALS = (
     channels.concat_by_depthwise,
     elementwise.per_channel_as_depthwise,
     elementwise.copy_broadcast_constant,
-    elementwise.drop_common_shift,
+    rescales.merge_rescales,
+    rescales.drop_common_shift,
     columns.fold_columns,
     columns.halve_channels,
     columns.third_channels,

@@ -15,7 +15,7 @@ from tosa_ir.analysis.layers import LAYER_ENDS, Layer, dense_layer_ending_at, la
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.building import Data, joined, part, reshaped
+from tosa_passes.rewrite.building import joined, part, reshaped, sliced
 from tosa_passes.rewrite.matching import before_reshapes
 from tosa_passes.rules.npu.helpers import examples
 from tosa_passes.rules.npu.helpers.tracing import MOVES, trace
@@ -31,14 +31,14 @@ def read_channels_in_place(end: Node, rw: Rewriter) -> Outcome:
         return None
     (x, layer), depthwise = found, list[Layer]()
     while not x.is_shared and (before := layer_ending_at(x.producer)) and before[1].depthwise:
-        if before[0].sizes[3] != x.sizes[3]:
-            return None
         x, depthwise = before[0], [before[1], *depthwise]
     if not (traced := trace(x)):
         return None
+    if x.sizes[3] != layer.weight.shape[3]:
+        return rw.skip("a depthwise convolution on the way multiplies the channels")
     channels = traced.channels(traced.origins)
     if channels is None or channels.shape != (1, x.sizes[3]):
-        return None
+        return rw.skip("the pixels are moved too")
     order = np.argsort(channels[0], kind="stable")
     runs = list(traced.runs(channels[0][order]))
     if len(runs) > MAX_PIECES:
@@ -79,7 +79,9 @@ def convolution_for_each_head(move: Node, rw: Rewriter) -> Outcome:
     is_turned = len(result.sizes) > 2 and result.sizes[-1] == traced.pixels
     origins = traced.origins.swapaxes(-1, -2) if is_turned else traced.origins
     channels = traced.channels(origins)
-    if channels is None or (is_turned and len(channels) == 1):
+    if channels is None:
+        return rw.skip("the planes do not hold the pixels in their order")
+    if is_turned and len(channels) == 1:
         return None
     if len(channels) > MAX_PIECES:
         return rw.skip("there are too many planes")
@@ -105,8 +107,10 @@ def slice_into_weights(cut: ops.Slice, rw: Rewriter) -> Outcome:
     whole = before_reshapes(cut.input)
     if not (found := dense_layer_ending_at(whole.producer)):
         return None
-    if cut.output.sizes[:-1] != cut.input.sizes[:-1] or cut.input.sizes[-1] != whole.sizes[-1]:
-        return None
+    if cut.output.sizes[:-1] != cut.input.sizes[:-1]:
+        return rw.skip("it cuts pixels off")
+    if cut.input.sizes[-1:] != whole.sizes[-1:]:
+        return rw.skip("a reshape mixes the channels with the pixels")
     if not all(isinstance(user, ops.Slice) for user in cut.input.users):
         return rw.skip("all the channels are needed too")
     (x, layer), start = found, cut.start.numbers[-1]
@@ -128,13 +132,12 @@ def merge_groups(concat: ops.Concat, rw: Rewriter) -> Outcome:
         return None
     cuts, layers = [cut for cut, _ in groups], [layer for _, layer in groups]
     for (cut, layer), (next_cut, next_layer) in itertools.pairwise(groups):
-        is_next = cut.start.numbers[3] + cut.output.sizes[3] == next_cut.start.numbers[3]
-        is_level = (cut.start.numbers[:3], cut.output.sizes[:3]) == (
-            next_cut.start.numbers[:3],
-            next_cut.output.sizes[:3],
-        )
-        if not (cut.input is next_cut.input and is_next and is_level):
+        if cut.input is not next_cut.input:
             return None
+        if cut.start.numbers[3] + cut.output.sizes[3] != next_cut.start.numbers[3]:
+            return rw.skip("the groups' channels do not follow each other")
+        if cut.start.numbers[:3] != next_cut.start.numbers[:3]:
+            return rw.skip("the groups read different pixels")
         if _settings(layer) != _settings(next_layer):
             return rw.skip("the groups differ in more than their weights")
     count = max(2, -(-_MIN_GROUP // cuts[0].output.sizes[3]))
@@ -142,9 +145,7 @@ def merge_groups(concat: ops.Concat, rw: Rewriter) -> Outcome:
     for first in range(0, len(groups), count):
         layer = _side_by_side(layers[first : first + count])
         size = (*cuts[first].output.sizes[:3], layer.weight.shape[3])
-        whole = cuts[first].input
-        image: Data = whole if size == whole.sizes else rw.slice(whole, cuts[first].start.numbers, size)
-        merged.append(layer.on(rw, image))
+        merged.append(layer.on(rw, sliced(rw, cuts[first].input, cuts[first].start.numbers, size)))
     return joined(rw, merged, 3)
 
 

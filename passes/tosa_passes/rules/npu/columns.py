@@ -10,7 +10,7 @@ from tosa_ir.analysis.layers import LAYER_ENDS, Layer, dense_layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.building import Data, ceiling, framed, part, reshaped
+from tosa_passes.rewrite.building import Data, ceiling, framed, part, reshaped, sliced
 from tosa_passes.rules.npu.helpers import examples
 
 _MAX_FOLDED_CHANNELS = 32
@@ -61,7 +61,7 @@ def _folded(rw: Rewriter, x: Value, layer: Layer, fold: int, shape: tuple[int, i
         whole = cut.input.sizes
         if whole[2] % fold == 0 and whole[3] == x.sizes[3]:
             folded = reshaped(rw, cut.input, (*whole[:2], -1, channels))
-            return folded if folded.shape == shape else rw.slice(folded, (0, 0, 0, 0), shape)
+            return sliced(rw, folded, (0, 0, 0, 0), shape)
     return reshaped(rw, framed(rw, x, 0, 0, height, width * fold, layer.input_zp), shape)
 
 

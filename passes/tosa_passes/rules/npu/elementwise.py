@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from tosa_ir import ops
-from tosa_ir.analysis.constants import constant_of, is_constant, number_in
-from tosa_ir.analysis.int8 import is_narrow, is_plain_rescale, left_shift_of
+from tosa_ir.analysis.constants import is_constant, number_in
+from tosa_ir.analysis.int8 import is_narrow, is_plain_rescale
 from tosa_ir.analysis.layers import LAYER_ENDS, Layer, layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
@@ -49,9 +49,10 @@ def _as_layer(end: Node, rw: Rewriter) -> tuple[Value, Layer] | Skip | None:
         return None
     channels = end.output.sizes[-1]
     chains = chains_ending_at(end, lambda constant: math.prod(constant.sizes[:-1]) == 1)
-    chain = next(chains, None)
-    if not chain or any(node.output.sizes[-1:] != (channels,) for node in chain.nodes):
+    if not (chain := next(chains, None)):
         return None
+    if any(node.output.sizes[-1:] != (channels,) for node in chain.nodes):
+        return rw.skip("a reshape mixes the channels with the pixels")
     values = chain.values()
     if values[end.output].shape[1] == 1:
         return None
@@ -88,7 +89,7 @@ def depthwise_before_concat(end: Node, rw: Rewriter) -> Outcome:
     if found is None and any(_pieces(chain.source)[1:] for chain in chains_ending_at(end, lambda _: True)):
         found = _as_layer(end, rw)
         if found and not isinstance(found, Skip) and found[0].sizes != end.output.sizes:
-            return None
+            return rw.skip("a reshape lies between the concat and the op")
     if found is None or isinstance(found, Skip):
         return found
     x, layer = found
@@ -146,31 +147,3 @@ def _broadcast(b: Example) -> Tensor:
     (rows, columns), dtype = b.sizes(2), b.pick("i8", "i16")
     operands = b.input((rows, columns), dtype), b.random(b.pick((1, columns), (rows, 1)), dtype)
     return b.pick(b.add, b.mul)(*[examples.widened(b, operand) for operand in operands])
-
-
-@rule(ops.Rescale, exact=True)
-def drop_common_shift(end: ops.Rescale, rw: Rewriter) -> Outcome:
-    """A left shift of both sides of an add or subtract cancels against the right shift of its result."""
-    op = end.input.producer
-    if not isinstance(op, ops.Add | ops.Sub) or end.input.is_shared or not is_plain_rescale(end):
-        return None
-    bits = left_shift_of(op.input1)
-    if not bits or left_shift_of(op.input2) != bits:
-        return None
-    if end.rounding_mode != "single_round":
-        return rw.skip("it does not round once")
-    if (shift := constant_of(end.shift) - bits).min() < 2:
-        return rw.skip("the shift would be too small")
-    unshifted = []
-    for widening in op.input1.made_by(ops.Rescale), op.input2.made_by(ops.Rescale):
-        assert widening is not None
-        zero_point = number_in(widening.input_zp)
-        unshifted.append(rw.rescale_by(widening.input, "i32", 1 << 30, 30, input_zero_point=zero_point))
-    return rw.copy(end, input=rw.copy(op, input1=unshifted[0], input2=unshifted[1]), shift=shift)
-
-
-@drop_common_shift.example
-def _softmax(b: Example) -> Tensor:
-    (rows, columns), (dtype, bits) = b.sizes(2), b.pick(("i8", 19), ("i16", 11))
-    sides = [examples.widened(b, b.input((rows, size), dtype), shift=30 - bits) for size in (columns, 1)]
-    return examples.narrowed(b, b.pick(b.add, b.sub)(*sides), 31 + bits, dtype)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from tosa_ir import ops
 from tosa_ir.analysis.constants import is_constant
 from tosa_ir.analysis.int8 import is_integer, is_narrow
 from tosa_ir.builder import Tensor
-from tosa_ir.ops import Node, Value
+from tosa_ir.ops import Node
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data
 from tosa_passes.rules.cones import Cone, axes_followed
 from tosa_passes.rules.npu.helpers import examples
-from tosa_passes.rules.npu.helpers.chains import EVERY_INT8
+from tosa_passes.rules.npu.helpers.chains import copied
 from tosa_passes.rules.npu.helpers.tracing import MOVES
+from tosa_passes.rules.npu.helpers.twins import earlier_twin
 
 
 @rule(ops.Slice, exact=True)
@@ -25,11 +24,11 @@ def slice_first(cut: ops.Slice, rw: Rewriter) -> Outcome:
         return None
 
     def copy(node: Node, **operands: Data) -> Tensor:
-        # On the U55, Vela's MATMUL ignores a slice of its first operand. A table copies it out first.
+        # On the U55, Vela's MATMUL ignores a slice of its first operand.
         if isinstance(node, ops.MatMul) and "a" in operands and node.a.dtype == "i8":
             maker = node.a.producer
             if maker not in cone.members or isinstance(maker, MOVES):
-                operands["a"] = rw.table(operands["a"], EVERY_INT8)
+                operands["a"] = copied(rw, operands["a"])
         return rw.copy(node, **operands)
 
     return cone.rebuilt(rw, copy)
@@ -57,44 +56,10 @@ def _class_token(b: Example) -> Tensor:
     return b.slice(b.transpose(y, (0, 2, 1, 3)), (0, b.pick(0, 1), 0, 0), (1, 1, 1, 3))
 
 
-_MAX_DEPTH = 8
-
-
 @rule(ops.Rescale, exact=True)
 def reuse_equal_group(end: ops.Rescale, rw: Rewriter) -> Outcome:
     """A narrow result that is computed twice, as a layer norm's `x - mean` is, is computed once."""
-    if not is_narrow(end.output) or is_constant(end.output):
-        return None
-    for twin in _twins(end.output, _MAX_DEPTH):
-        if twin.producer and twin.block is end.block and twin.producer.op.is_before_in_block(end.op):
-            return twin
-    return None
-
-
-def _twins(value: Value, depth: int) -> list[Value]:
-    """The other results of equal ops on equal operands."""
-    node = value.producer
-    if not depth or not isinstance(node, ops.Elementwise):
-        return []
-    lead = next((operand for operand in node.inputs if not is_constant(operand)), None)
-    if lead is None:
-        return []
-    readers = dict.fromkeys(user for each in [lead, *_twins(lead, depth - 1)] for user in each.users)
-    return [other.output for other in readers if other is not node and _are_alike(node, other, _MAX_DEPTH)]
-
-
-def _are_alike(first: Node, second: Node, depth: int) -> bool:
-    if first.name != second.name or first.output.maybe_type is not second.output.maybe_type:
-        return False
-    if isinstance(first, ops.Constant):
-        ours, theirs = first.output.array, second.output.array
-        return ours is not None and theirs is not None and np.array_equal(ours, theirs)
-    if not depth or not isinstance(first, ops.Elementwise) or first.output.is_float:
-        return False
-    return first.attributes() == second.attributes() and all(
-        a is b or (a.producer and b.producer and _are_alike(a.producer, b.producer, depth - 1))
-        for a, b in zip(first.inputs, second.inputs)
-    )
+    return earlier_twin(end, rw) if is_narrow(end.output) and not is_constant(end.output) else None
 
 
 @reuse_equal_group.example

@@ -30,8 +30,10 @@ def sum_as_convolution(last: ops.ReduceSum, rw: Rewriter) -> Outcome:
     wide, axes = last.input, {last.axis}
     while (before := wide.made_by(ops.ReduceSum)) and not wide.is_shared:
         wide, axes = before.input, axes | {before.axis}
-    if left_shift_of(wide) != 0 or not (widening := wide.made_by(ops.Rescale)):
+    if not (widening := wide.made_by(ops.Rescale)) or not is_narrow(widening.input):
         return None
+    if left_shift_of(wide) != 0:
+        return rw.skip("the terms are scaled")
     sizes, first, end = wide.sizes, min(axes), max(axes) + 1
     terms = math.prod(sizes[axis] for axis in axes)
     if terms != math.prod(sizes[first:end]):

@@ -124,8 +124,10 @@ def transpose_into_kernel(end: Node, rw: Rewriter) -> Outcome:
     if not (transpose := before_reshapes(x).made_by(ops.Transpose)):
         return None
     shape, perms = merged(transpose)
-    if perms not in [(1, 0), (1, 0, 2)] or math.prod(x.sizes[:3]) != shape[1]:
+    if perms not in [(1, 0), (1, 0, 2)]:
         return None
+    if math.prod(x.sizes[:3]) != shape[1]:
+        return rw.skip("its pixels are not those of the planes")
     if shape[0] > MAX_KERNEL_SIDE:
         return rw.skip("the kernel would be too tall")
     taller = replace(layer, weight=layer.weight.reshape(len(layer.weight), shape[0], 1, -1))

@@ -11,11 +11,19 @@ import numpy as np
 from tosa_ir import ops
 from tosa_ir.analysis.constants import constant_of, is_constant, result_of
 from tosa_ir.analysis.int8 import is_integer
+from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
+from tosa_passes.rewrite import Rewriter
+from tosa_passes.rewrite.building import Data
 
 EVERY_INT8 = np.arange(-128, 128, dtype=np.int8)
 _MAX_OPS = 64
+
+
+def copied(rw: Rewriter, x: Data) -> Tensor:
+    """An int8 tensor in memory of its own. Neither Vela nor our rules see through a lone table."""
+    return rw.table(x, EVERY_INT8)
 
 
 @dataclass(frozen=True)

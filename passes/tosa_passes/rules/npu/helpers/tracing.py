@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.errors import TosaError
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 
 MOVES = ops.Reshape, ops.Transpose, ops.Slice, ops.Concat
 # The work of a trace is the sum of the sizes on its way.
-_MAX_TRACED_ELEMENTS = 2**25
+_MAX_ELEMENTS = 2**25
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,8 @@ def trace(value: Value) -> Trace | None:
         return None
     if len({math.prod(source.sizes[:-1]) for source in sources}) > 1 or not all(s.sizes for s in sources):
         return None
-    if (
-        sum(math.prod(each.sizes) for each in [*sources, *(move.output for move in moves)])
-        > _MAX_TRACED_ELEMENTS
-    ):
-        return None
+    if sum(math.prod(each.sizes) for each in [*sources, *(move.output for move in moves)]) > _MAX_ELEMENTS:
+        raise TosaError("the tensors are too large to trace")
     depths = [source.sizes[-1] for source in sources]
     numbered = np.arange(math.prod(sources[0].sizes[:-1]) * sum(depths), dtype=np.int32).reshape(
         -1, sum(depths)
