@@ -1,4 +1,4 @@
-"""Modules from MLIR text, MLIR bytecode and `.tosa` files."""
+"""Modules from MLIR text, MLIR bytecode and the formats in `formats`."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from tosa_ir import foreign, target_env
+from tosa_ir import target_env
 from tosa_ir.bindings import Context, Location, Module, Operation, each_op, ir_of, mlir_errors, new_context
 from tosa_ir.errors import Diagnostic, Position, TosaError, position_of
+from tosa_ir.formats import BYTECODE_MAGIC, START_BYTES, format_for
 from tosa_ir.screening import screen
 
-BYTECODE_MAGIC = b"ML\xefR"
 _UNNAMED = "-"  # what the bindings call a source that is not a file
 _OLDER_SIGNS = (  # Apart, so that each starts with plain text, which is searched for quickly.
     re.compile(rb'tosa\.const"\(\) <?\{value ='),
@@ -47,10 +47,9 @@ def read_file(path: str, context: Context, *, borrow: bool = False) -> Module:
         with open(path, "rb") as file:
             if not (os.path.isfile(path) and os.path.getsize(path)):
                 return _from_bytes(file.read(), context, name, None)
-            start = os.pread(file.fileno(), foreign.START_BYTES, 0)
-            _refuse_foreign(start, name)
+            start = os.pread(file.fileno(), START_BYTES, 0)
             # MLIR's parser takes no byte-order mark, and the bindings no path that is not UTF-8.
-            if is_flatbuffer(start[:12], path) or start.startswith(codecs.BOM_UTF8):
+            if format_for(start, name) or start.startswith(codecs.BOM_UTF8):
                 return _from_bytes(file.read(), context, name, folder)
             if start.startswith(BYTECODE_MAGIC):
                 if not borrow or name != path:
@@ -76,28 +75,9 @@ def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def is_flatbuffer(start: bytes, name: str) -> bool:
-    """Whether a file is a `.tosa`, by its name or by the identifier after its offset and optional size.
-
-    The oldest files have no identifier, but the high bytes of their offset are zeros, which no text has.
-    """
-    if name.endswith(".tosa"):
-        return True
-    has_identifier = b"\0" in start and b"TOSA" in (start[4:8], start[8:12])
-    return has_identifier or (b"\0\0" in (start[2:4], start[6:8]) and not start.startswith(BYTECODE_MAGIC))
-
-
-def _refuse_foreign(start: bytes, name: str) -> None:
-    if complaint := foreign.complaint_about(start):
-        raise TosaError(complaint, name)
-
-
 def _from_bytes(data: bytes, context: Context, name: str, folder: Path | None) -> Module:
-    _refuse_foreign(data[: foreign.START_BYTES], name)
-    if is_flatbuffer(data[:12], name):
-        from tosa_ir import flatbuffer
-
-        return flatbuffer.read(data, context, name, folder)
+    if format := format_for(data, name):
+        return format.function("read")(data, context, name, folder)
     text = data.removeprefix(codecs.BOM_UTF8)
     if text.startswith(BYTECODE_MAGIC):
         return _from_bytecode(io.BytesIO(text), context, name)

@@ -11,9 +11,10 @@ from typing import IO, Literal, TypeAlias
 from tosa_ir import target_env
 from tosa_ir.bindings import Module
 from tosa_ir.errors import TosaError
+from tosa_ir.formats import BY_NAME
 
-Format: TypeAlias = Literal["text", "bytecode", "tosa"]
-_BY_EXTENSION: dict[str, Format] = {".tosa": "tosa", ".mlirbc": "bytecode"}
+Format: TypeAlias = Literal["text", "bytecode", "tosa", "tflite"]
+_BY_EXTENSION: dict[str, Format] = {".tosa": "tosa", ".tflite": "tflite", ".mlirbc": "bytecode"}
 _MAX_LINKS = 40  # as many as Linux follows
 
 
@@ -29,10 +30,8 @@ def save(module: Module, path: str | os.PathLike[str], *, format: Format | None 
 
 
 def write(module: Module, file: IO[bytes], format: Format) -> None:
-    if format == "tosa":
-        from tosa_ir import flatbuffer
-
-        flatbuffer.write(module, file)
+    if format in BY_NAME:
+        BY_NAME[format].function("write")(module, file)
     elif format == "bytecode":
         module.operation.write_bytecode(file)
     elif format == "text":

@@ -12,7 +12,8 @@ import tosa_opt
 from tosa_ir.bindings import Context, Module, Operation, new_context, verify
 from tosa_ir.diagnostics import listening
 from tosa_ir.errors import Diagnostic, TosaError
-from tosa_ir.reading import BYTECODE_MAGIC, is_flatbuffer, load
+from tosa_ir.formats import BYTECODE_MAGIC, format_for
+from tosa_ir.reading import load
 from tosa_ir.target_env import readable
 from tosa_opt import inputs, output
 from tosa_opt.arguments import help_text
@@ -102,8 +103,9 @@ class _Run:
             yield None
             return
         text = inputs.read_bytes(self.flags.input)
-        is_binary = text.startswith(BYTECODE_MAGIC) or is_flatbuffer(text[:12], self.name)
-        if self.flags.split_input_file and not is_binary:
+        if self.flags.split_input_file and not (
+            text.startswith(BYTECODE_MAGIC) or format_for(text, self.name)
+        ):
             yield from inputs.split(text, self.flags.split_input_file)
         else:
             yield text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from tosa_ir.errors import TosaError
@@ -40,7 +41,7 @@ def fields(text: str) -> Fields:
 class Reader:
     """Decodes the tables of an untrusted file. A field that is a table decodes to its position."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, identifier: bytes = IDENTIFIER) -> None:
         self._data = memoryview(data)
         self._size = len(data)
         self._allowance = MAX_EXPANSION * self._size + 2**20
@@ -50,13 +51,13 @@ class Reader:
             raise TosaError(
                 f"the file is {'truncated' if self._size else 'empty'}: it has {self._size} bytes"
             )
-        first = self._scalar(_OFFSET, 0)
-        prefixed = data[4:8] != IDENTIFIER and (data[8:12] == IDENTIFIER or first == self._size - 4)
+        first = self.scalar(_OFFSET, 0)
+        prefixed = data[4:8] != identifier and (data[8:12] == identifier or first == self._size - 4)
         if prefixed and first > self._size - 4:
             raise TosaError(
                 f"the file is truncated: its prefix gives {first} bytes, and {self._size - 4} follow"
             )
-        self.root = self._follow(4 if prefixed else 0)
+        self.root = self.follow(4 if prefixed else 0)
 
     def table(self, position: int | None, wanted: Fields) -> dict[str, Any]:
         """The wanted fields. Absent ones are zero or empty, as are all those of an absent table."""
@@ -66,10 +67,19 @@ class Reader:
             if position is None or number >= len(slots) or not slots[number]:
                 found[name] = _ABSENT.get(kind, 0)
             elif kind in SCALARS:
-                found[name] = self._scalar(SCALARS[kind], position + slots[number])
+                found[name] = self.scalar(SCALARS[kind], position + slots[number])
             elif kind != "unused":
-                found[name] = self._object(self._follow(position + slots[number]), kind)
+                found[name] = self._object(self.follow(position + slots[number]), kind)
         return found
+
+    def stored(self, position: int) -> Iterator[tuple[int, int]]:
+        """The id of each field that a table stores, and its position."""
+        return ((number, position + slot) for number, slot in enumerate(self._slots(position)) if slot)
+
+    def vector(self, position: int, width: int) -> tuple[int, memoryview]:
+        """The start and the bytes of the list that the offset at `position` points to."""
+        start = self.follow(position) + 4
+        return start, self.span(start, width * self.scalar(_OFFSET, start - 4))
 
     def has(self, position: int, number: int) -> bool:
         """Whether a table stores the field with this id."""
@@ -91,12 +101,12 @@ class Reader:
                 f"lie outside its {self._size} bytes"
             )
 
-    def _scalar(self, layout: struct.Struct, position: int) -> Any:
+    def scalar(self, layout: struct.Struct, position: int) -> Any:
         self._check(position, layout.size)
         return layout.unpack_from(self._data, position)[0]
 
-    def _follow(self, position: int) -> int:
-        distance: int = self._scalar(_OFFSET, position)
+    def follow(self, position: int) -> int:
+        distance: int = self.scalar(_OFFSET, position)
         if distance < 4:
             raise TosaError(
                 f"the file is corrupt, or no flatbuffer: the offset at {position} points at itself"
@@ -104,9 +114,9 @@ class Reader:
         return position + distance
 
     def _slots(self, position: int) -> tuple[int, ...]:
-        vtable = position - self._scalar(_SIGNED_OFFSET, position)
+        vtable = position - self.scalar(_SIGNED_OFFSET, position)
         if vtable not in self._vtables:
-            size = self._scalar(_SHORT, vtable)
+            size = self.scalar(_SHORT, vtable)
             if size < 4 or size % 2:
                 raise TosaError(
                     f"the file is corrupt, or no flatbuffer: there is no table at offset {position}"
@@ -119,7 +129,7 @@ class Reader:
             return position
         if kind == "string":
             return self._string(position)
-        count, start = self._scalar(_OFFSET, position), position + 4
+        count, start = self.scalar(_OFFSET, position), position + 4
         if kind == "bytes":
             return self.span(start, count)
         code, width = _NUMBER_LISTS[kind]
@@ -135,7 +145,7 @@ class Reader:
 
     def _string(self, position: int) -> str:
         if position not in self._strings:
-            length = self._scalar(_OFFSET, position)
+            length = self.scalar(_OFFSET, position)
             text = self.span(position + 4, length + 1)
             if text[length]:
                 raise TosaError(f"the file is corrupt: the string at offset {position} has no end")
