@@ -1,6 +1,7 @@
 """What the benchmarks share: the commands, the models, timing a whole process, and printing a table."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,14 @@ def measure(command: Sequence[object], repeat: int = 3) -> Usage:
     """The least wall time and the least peak resident memory of a command, which must succeed."""
     runs = [_measure_once([str(word) for word in command]) for _ in range(repeat)]
     return Usage(min(run.seconds for run in runs), min(run.megabytes for run in runs))
+
+
+def cpu_seconds(command: Sequence[object]) -> float:
+    """The user and system time of a command and its children."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    _measure_once([str(word) for word in command])
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def _measure_once(command: list[str]) -> Usage:
