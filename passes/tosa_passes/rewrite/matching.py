@@ -5,7 +5,7 @@ from __future__ import annotations
 from tosa_ir import ops
 from tosa_ir.constants import as_splat, compact, is_splat
 from tosa_ir.ops import Value
-from tosa_ir.ops.nodes import N
+from tosa_ir.ops.nodes import N, UnknownError
 
 FLOATS = ("f32", "f16", "bf16")
 ANY_TYPE = (*FLOATS, "i8", "i32")
@@ -48,6 +48,14 @@ def is_not_broadcast(value: Value, node: ops.Elementwise) -> bool:
         and all(theirs == 1 or own not in (1, None) for own, theirs in zip(shape, other))
         for other in others
     )
+
+
+def padding_of(pad: ops.Pad) -> list[tuple[int, int]]:
+    """The amounts before and after each dimension."""
+    amounts = pad.padding.numbers
+    if min(amounts, default=0) < 0:
+        raise UnknownError("an amount of padding is not known")
+    return list(zip(amounts[::2], amounts[1::2]))
 
 
 def before_reshapes(value: Value, *, unshared: bool = False) -> Value:

@@ -3,37 +3,57 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.types import integer_range, lowest_float
-from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, maker
+from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
+from tosa_passes.rewrite.building import Data, reshaped
+from tosa_passes.rewrite.matching import FLOATS, maker, padding_of
+from tosa_passes.rules.cones import axes_followed
+
+_NOT_SPATIAL = Skip("it pads the batch or the channels")
 
 
-def _taken_in(node: ops.PaddedConvolution | ops.Pool, reach: Sequence[int] | None, rw: Rewriter) -> Outcome:
-    """The op on the pad's input. Its padding must stay below `reach`, for each spatial dimension."""
-    pad = maker(node.input, ops.Pad)
-    amounts = pad.padding.numbers
-    if any(amounts[:2] + amounts[-2:]) or min(amounts) < 0:
-        return rw.skip("it pads the batch or the channels")
-    total = [old + new for old, new in zip(node.pad, amounts[2:-2])]
-    if reach and any(amount >= reach[number // 2] for number, amount in enumerate(total)):
-        return rw.skip("a window would hold nothing but padding")
-    return rw.copy(node, input=pad.input, pad=total)
-
-
-@rule(ops.PaddedConvolution, exact=True, reads=ops.Pad)
+@rule(ops.PaddedConvolution, exact=True, reads=(ops.Pad, ops.View))
 def pad_into_convolution(conv: ops.PaddedConvolution, rw: Rewriter) -> Outcome:
-    """conv(pad(x)) -> conv(x), if the pad writes the input's zero point."""
-    pad = conv.input.made_by(ops.Pad)
-    if pad is None:
+    """conv(pad(x)) -> conv(x), if the pad writes the input's zero point. Views may lie between the two."""
+    x, views = conv.input, list[ops.View]()
+    while (view := x.made_by(ops.View)) and not x.is_shared:
+        x, views = view.input, [view, *views]
+    if (pad := x.made_by(ops.Pad)) is None:
         return None
     fill, zero = pad.pad_const.array, conv.input_zp.array
     if fill is None or zero is None or fill.item() != zero.item():
         return rw.skip("the fill is not the zero point")
-    return _taken_in(conv, None, rw)
+    # For the result of the pad and of each view, where the convolution's spatial dimensions lie in it.
+    places = [{number + 1: number for number in range(len(conv.stride))}]
+    for view in reversed(views):
+        places.insert(0, {own[0]: n for axis, n in places[0].items() if (own := axes_followed(view, axis))})
+    pairs = {axis: pair for axis, pair in enumerate(padding_of(pad)) if any(pair)}
+    if not pairs.keys() <= places[0].keys():
+        return rw.skip("a padded dimension does not become a spatial one") if views else _NOT_SPATIAL
+    added = dict.fromkeys(range(len(conv.stride)), (0, 0)) | {places[0][n]: pair for n, pair in pairs.items()}
+    image: Data = pad.input
+    for view, place in zip(views, places[1:]):
+        if isinstance(view, ops.Reshape):
+            less = {axis: sum(added[number]) for axis, number in place.items()}
+            image = reshaped(rw, image, [n - less.get(axis, 0) for axis, n in enumerate(view.output.sizes)])
+        else:
+            image = rw.copy(view, input=image)
+    return rw.copy(conv, input=image, pad=[old + added[n // 2][n % 2] for n, old in enumerate(conv.pad)])
+
+
+@pad_into_convolution.example
+def _causal(b: Example) -> Tensor:
+    (batch, length, channels), amounts = b.sizes(3), b.pick((2, 0), (4, 0), (1, 1))
+    if b.pick(True, False):
+        y = b.pad(b.input([batch, length, channels]), [(0, 0), amounts, (0, 0)])
+        y = b.reshape(y, [batch, -1, 1, channels])
+    else:
+        y = b.pad(b.input([batch, channels, length]), [(0, 0), (0, 0), amounts])
+        y = b.transpose(b.reshape(y, [batch, channels, 1, -1]), [0, 2, 3, 1])
+    return b.conv2d(y, b.random([2, 3, 3, channels]), pad=(1, 2, 2, 0))
 
 
 @pad_into_convolution.example
@@ -74,7 +94,14 @@ def _fill_and_least(pool: ops.MaxPool2d) -> tuple[float, float]:
 def _pooled_without_pad(pool: ops.MaxPool2d, rw: Rewriter) -> Outcome:
     if pool.input.is_float and pool.nan_mode == "ignore":
         return rw.skip("the fill would win over NaN")
-    return _taken_in(pool, pool.kernel, rw)
+    pad = maker(pool.input, ops.Pad)
+    batch, rows, columns, channels = padding_of(pad)
+    if any(batch + channels):
+        return _NOT_SPATIAL
+    total = [old + new for old, new in zip(pool.pad, rows + columns)]
+    if any(amount >= pool.kernel[number // 2] for number, amount in enumerate(total)):
+        return rw.skip("a window would hold nothing but padding")
+    return rw.copy(pool, input=pad.input, pad=total)
 
 
 @pad_into_max_pool.example
