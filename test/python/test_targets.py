@@ -258,6 +258,7 @@ def test_the_report_as_json_and_text():
         "io_free_saves": 0,
         "refusal": None,
         "more_sram": None,
+        "more_dram": None,
         "size_in_sram": False,
         "trials_ran_out": False,
         "command": None,

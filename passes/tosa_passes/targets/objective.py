@@ -24,9 +24,9 @@ class Objective:
     counts_size: bool = False  # whether a size that lies in SRAM counts towards that limit
 
     @staticmethod
-    def no_worse_than(start: Price, noise: float, max_sram: int = 0) -> Objective:
+    def no_worse_than(start: Price, noise: float, max_sram: int = 0, max_dram: int = 0) -> Objective:
         """SRAM may grow up to `max_sram`, or without that until it fills the target's cache."""
-        return Objective(noise, max(start.sram, max_sram or start.cache), start.dram)
+        return Objective(noise, max(start.sram, max_sram or start.cache), max(start.dram, max_dram))
 
     def sram_of(self, price: Price) -> int:
         return price.sram + price.size * (self.counts_size and price.size_in_sram)

@@ -91,8 +91,11 @@ def _at(node: Node, reason: str) -> TosaError:
 
 
 def _listed(target: Target, lacked: dict[Node, str]) -> TosaError:
-    """One error, with a note for each op."""
-    first, *others = [_at(node, reason) for node, reason in lacked.items()]
+    """One error, with a note for each op. The advice that follows a semicolon is given once."""
+    firsts = {reason: node for node, reason in reversed(lacked.items())}
+    first, *others = [
+        _at(op, why if firsts[why] is op else why.partition(";")[0]) for op, why in lacked.items()
+    ]
     if not others:
         return TosaError(f"{target.name} refuses {first.message}", first.position)
     error = TosaError(f"{target.name} refuses {len(lacked)} ops, which no rewrite cures", first.position)

@@ -43,6 +43,11 @@ class MoreSram(NamedTuple):
     saves: float
 
 
+class MoreDram(NamedTuple):
+    dram: int
+    saves: float
+
+
 class Run(NamedTuple):
     """What came of running the result on the target."""
 
@@ -76,6 +81,7 @@ class TargetReport:
     io_free_saves: float | None = None  # None if it was not tried
     refusal: str | None = None
     more_sram: MoreSram | None = None  # the best trial that was refused only for its SRAM
+    more_dram: MoreDram | None = None  # likewise
     trials_ran_out: bool = False
     command: str = ""  # that compiles the result as it was priced
     run: Run | None = None  # None if the target cannot run what it compiles, or was not to
@@ -140,8 +146,9 @@ class TargetReport:
         yield from (f"{_number(op.cost):>12}  {op.location}: {op.op} to {op.type}" for op in self.costliest)
         if (further := self.io_free_saves) is not None:
             yield f"io=free would save {_number(further) if further else 'nothing'} more"
-        if more := self.more_sram:
-            yield f"max-sram={math.ceil(more.sram / 1024)}KiB would save {_number(more.saves)} more"
+        for option, more in ("max-sram", self.more_sram), ("max-dram", self.more_dram):
+            if more:
+                yield f"{option}={math.ceil(more[0] / 1024)}KiB would save {_number(more.saves)} more"
 
     def as_json(self) -> dict[str, Any]:
         def figures(price: Price) -> dict[str, float]:
@@ -158,6 +165,7 @@ class TargetReport:
             "io_free_saves": self.io_free_saves,
             "refusal": self.refusal,
             "more_sram": self.more_sram and self.more_sram._asdict(),
+            "more_dram": self.more_dram and self.more_dram._asdict(),
             "size_in_sram": self.after.size_in_sram,
             "trials_ran_out": self.trials_ran_out,
             "command": self.command or None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tosa_ir.bindings import Operation
 from tosa_ir.diagnostics import listening, warn
@@ -16,7 +16,7 @@ from tosa_passes.targets.mending import fault_in, mended, step_at_fault
 from tosa_passes.targets.objective import Objective
 from tosa_passes.targets.pricing import Pricing
 from tosa_passes.targets.refusals import compiling
-from tosa_passes.targets.report import MoreSram, Run, TargetReport, figures_of, kib, savings_of
+from tosa_passes.targets.report import MoreDram, MoreSram, Run, TargetReport, figures_of, kib, savings_of
 from tosa_passes.targets.running import Comparison, can_run, compared
 from tosa_passes.targets.search import Search
 from tosa_passes.targets.target import Price, totals_of
@@ -24,26 +24,30 @@ from tosa_passes.targets.trials import Gate, Proposals, Result, Step, Trial, app
 
 # With fewer trials than this, none is spent on what io=free would save.
 _ENOUGH_TRIALS = 8
+# If the result is right, running the input only adds a warning, which is not worth more operations than this.
+_FEW_OPERATIONS = 500
 # After so many proposals have been dropped for wrong results, the input is left as it is.
 _MAX_DROPPED = 4
 
 
+class Wishes(NamedTuple):
+    """The options of `Optimize` that have these names."""
+
+    trials: int
+    max_sram: int
+    max_dram: int
+    fit_sram: int | Literal["least"] | None
+    run_result: bool
+
+
 class Tuning:
-    def __init__(
-        self,
-        gate: Gate,
-        proposals: Proposals,
-        trials: int,
-        max_sram: int = 0,
-        fit_sram: int | Literal["least"] | None = None,
-        runs: bool = True,
-    ) -> None:
-        self._gate, self._target, self._proposals = gate, gate.target, proposals
-        self._max_sram, self._fit_sram, self._runs = max_sram, fit_sram, runs and can_run(gate.target)
-        self._trials = trials if fit_sram is None else trials * 3 // 2
+    def __init__(self, gate: Gate, proposals: Proposals, wishes: Wishes) -> None:
+        self._gate, self._target, self._proposals, self._wishes = gate, gate.target, proposals, wishes
+        self._is_fitting, self._runs = wishes.fit_sram is not None, wishes.run_result and can_run(gate.target)
+        self._trials = wishes.trials * 3 // 2 if self._is_fitting else wishes.trials
         self._progress = watcher().progress
         self._pricings: list[Pricing] = []
-        self._too_large: list[Price] = []
+        self._objective, self._too_large = Objective(), list[Price]()  # of the latest search
         self._warnings: list[tuple[str, Position | None]] = []  # for when the trials are over
         self._dropped: list[str] = []
         self._input_wrong: str | None = None
@@ -72,7 +76,7 @@ class Tuning:
             warn(f"{target.name} refuses the input, but {cure}: {refusal.message}", refusal.position)
         for message, position in self._warnings:
             warn(message, position or op.location)
-        if 0 < self._max_sram < after.sram:
+        if 0 < self._wishes.max_sram < after.sram:
             exceeds = f"the result takes {kib(after.sram)} of SRAM, which is more than max-sram"
             warn(f"{exceeds}; that option only limits growth, and fit-sram asks for less", op.location)
         replay(op, result.rounds)
@@ -86,7 +90,7 @@ class Tuning:
             sum(pricing.used for pricing in self._pricings),
             io_free,
             refusal.message if refusal else None,
-            self._with_more_sram(after),
+            *self._with_more_memory(after),
             self._pricing.ran_out,
             target.compile_command,
             run,
@@ -96,33 +100,34 @@ class Tuning:
         )
 
     def _improved(self, start: Result) -> Result:
-        self._too_large.clear()
-        if self._fit_sram is not None:
+        wishes, self._too_large = self._wishes, []
+        if self._is_fitting:
             from tosa_passes.targets.fitting import fit
 
-            limit = None if self._fit_sram == "least" else self._fit_sram
+            limit = None if wishes.fit_sram == "least" else wishes.fit_sram
             # Running the result may compile it once more.
             with self._pricing.at_most(self._pricing.left - self._runs):
                 return fit(start, self._pricing, limit, self._search)
-        objective = Objective.no_worse_than(start.best.price, self._target.noise, self._max_sram)
+        objective = Objective.no_worse_than(
+            start.best.price, self._target.noise, wishes.max_sram, wishes.max_dram
+        )
         return self._search(start, objective, self._pricing.left - bool(self._free_layout))
 
     def _search(self, start: Result, objective: Objective, trials: int) -> Result:
+        self._objective = objective
         search = Search(start, self._pricing, objective)
         with self._pricing.at_most(trials):
             search.run(self._proposals)
-        self._too_large += [price for price in search.too_large if price.dram <= objective.dram]
+        self._too_large += search.too_large
         return search.result
 
     def _right_result(self, given: Trial, start: Result) -> tuple[Result, Run]:
         """The best result that the target computes rightly, if there is one."""
         name, result = self._target.name, self._improved(start)
         found = self._compared(result, "the result")
-        first = (
-            found
-            if result.best is start.best
-            else self._compared(start, "the input", inside=not found.is_right)
-        )
+        first = found
+        if result.best is not start.best and (found.wrong or self._is_quick(start)):
+            first = self._compared(start, "the input", inside=bool(found.wrong))
         if first.wrong:
             fault = fault_in(start.best.trial, first.wrong, self._pricing)
             self._input_wrong = f"{fault.position}: {fault}" if fault.position else str(fault)
@@ -146,6 +151,9 @@ class Tuning:
             found.wrong, found.unchecked, found.calls, found.inner_tensors, self._input_wrong, self._dropped
         )
 
+    def _is_quick(self, start: Result) -> bool:
+        return self._work_in(start.best.price).get("operations", 0) <= _FEW_OPERATIONS
+
     def _compared(self, result: Result, what: str, inside: bool = True) -> Comparison:
         self._pricing.show(f"running {what}")
         return compared(self._target, result.best.trial, inside)
@@ -158,13 +166,13 @@ class Tuning:
         self._warnings.append((message, position_of(anchors[0][1]) if anchors else None))
 
     def _given_up(self, start: Result) -> Result:
-        if self._fit_sram is not None:
+        if self._is_fitting:
             raise TosaError(f"{self._target.name} compiles every result for fit-sram wrongly")
         return start
 
     @property
     def _free_layout(self) -> Stage | None:
-        is_asked = self._trials >= _ENOUGH_TRIALS and self._fit_sram is None
+        is_asked = self._trials >= _ENOUGH_TRIALS and not self._is_fitting
         return self._proposals.free_layout if is_asked else None
 
     def _io_free_saving(self, trial: Trial, result: Result) -> float | None:
@@ -186,17 +194,19 @@ class Tuning:
         prices = [price for _, price in self._pricing.ask([("io=free", trial)]) if isinstance(price, Price)]
         return max(result.best.price.cost - prices[0].cost, 0) if prices else None
 
-    def _with_more_sram(self, best: Price) -> MoreSram | None:
-        """What the cheapest trial that took too much SRAM would save over the result."""
-        found = min(self._too_large, key=lambda price: price.cost, default=None)
-        pays = found and self._fit_sram is None and Objective(self._target.noise).pays(found, best)
-        return MoreSram(found.sram, best.cost - found.cost) if found and pays else None
+    def _with_more_memory(self, best: Price) -> tuple[MoreSram | None, MoreDram | None]:
+        """What the cheapest trial that took too much of one memory alone would save over the result."""
+        limits = self._objective
+        paying = [price for price in self._too_large if limits.pays(price, best) and not self._is_fitting]
+        paying.sort(key=lambda price: price.cost)
+        sram = (MoreSram(each.sram, best.cost - each.cost) for each in paying if each.dram <= limits.dram)
+        dram = (MoreDram(each.dram, best.cost - each.cost) for each in paying if limits.has_room(each.sram))
+        return next(sram, None), next(dram, None)
 
     def _work_in(self, price: Price) -> dict[str, int]:
-        try:
+        with contextlib.suppress(TosaError):
             return dict(self._target.work_in(price))
-        except TosaError:
-            return {}
+        return {}
 
 
 def _names(result: Result, earlier: Result) -> str:

@@ -64,7 +64,7 @@ def _limit_in(text: str) -> int | str:
 
 
 _VELA_OPTIONS = "system_config", "memory_mode", "vela_config", "optimise", "arena_cache_size", "vela_flags"
-_TARGET_OPTIONS = *_VELA_OPTIONS, "max_sram", "trials", "fit_sram", "run_result"
+_TARGET_OPTIONS = *_VELA_OPTIONS, "max_sram", "trials", "fit_sram", "max_dram", "run_result"
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,9 @@ class Optimize(LayoutOptions, Pass):
     vela_flags: str = field(default="", metadata={"help": "any other flags for Vela"})
     fit_sram: int | Literal["least"] | None = field(
         default=None, metadata={"help": "the result must fit in this size; or least", "parse": _limit_in}
+    )
+    max_dram: int = field(
+        default=0, metadata={"help": "an arena in DRAM may grow up to this size", "parse": bytes_in}
     )
     run_result: bool = field(
         default=True, metadata={"help": "run the result on the target, and compare it with the interpreter"}
@@ -148,7 +151,7 @@ class Optimize(LayoutOptions, Pass):
 
     def _run_for_target(self, op: Operation, skip: frozenset[str]) -> LayoutReport:
         from tosa_passes.targets.trials import Gate, Proposals
-        from tosa_passes.targets.tuning import Tuning
+        from tosa_passes.targets.tuning import Tuning, Wishes
 
         target = self.found_target()
         exact = self.exact or not target.allows_inexact
@@ -165,6 +168,6 @@ class Optimize(LayoutOptions, Pass):
         )
         counter = Chooser(self, "not proved: the target's cost has decided, and not the bytes moved")
         counter.count_before(Graph(op))
-        gate = Gate(target, self.exact)
-        found = Tuning(gate, proposed, self.trials, self.max_sram, self.fit_sram, self.run_result).run(op)
+        wishes = Wishes(self.trials, self.max_sram, self.max_dram, self.fit_sram, self.run_result)
+        found = Tuning(Gate(target, self.exact), proposed, wishes).run(op)
         return dataclasses.replace(counter.report(Graph(op)), target=found)

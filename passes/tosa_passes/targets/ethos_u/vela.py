@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import hashlib
 import importlib.util
 import io
 import itertools
 import math
 import os
-import pickle
-import queue
 import shlex
-import subprocess
 import sys
 import time
 import weakref
@@ -20,19 +17,17 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tosa_ir import flatbuffer, ops
+from tosa_ir import Builder, flatbuffer, ops
 from tosa_ir.bindings import Module, Operation
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.types import Array
 from tosa_passes.targets.blame import main_of
+from tosa_passes.targets.ethos_u.emulator import CommandError, Emulator, Program, work_of
+from tosa_passes.targets.ethos_u.workers import Workers
 from tosa_passes.targets.target import Miscompiled, Price, Target, TargetError
-
-if TYPE_CHECKING:
-    from tosa_passes.targets.ethos_u.emulator import Program
 
 _SIZES = {"u55": (32, 64, 128, 256), "u65": (256, 512), "u85": (128, 256, 512, 1024, 2048)}
 ACCELERATORS = [f"ethos-{family}-{macs}" for family, sizes in _SIZES.items() for macs in sizes]
@@ -84,6 +79,10 @@ class Compiled(Price):
 
     arrays: Mapping[str, Array] = field(default_factory=dict, repr=False, compare=False)
 
+    @functools.cached_property
+    def work(self) -> Mapping[str, int]:
+        return work_of(self.arrays["cmd_data"].tobytes())._asdict()
+
 
 class Vela(Target):
     """Vela with these flags, in child processes: its crash or hang only refuses one module."""
@@ -103,8 +102,7 @@ class Vela(Target):
             )
         self.name, self.flags, self._family = name, list(flags), name.split("-")[1]
         self.compile_command = shlex.join(["vela", *flags])
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
-        self._workers: list[subprocess.Popen[bytes]] = []
+        self._workers = Workers()
         self._slowest = 0.0
         # By the file's digest, so that a module whose price is still held is not compiled again to be run.
         self._compiled = weakref.WeakValueDictionary[bytes, Compiled]()
@@ -137,21 +135,18 @@ class Vela(Target):
     def compile_tflite(self, model: bytes) -> tuple[bytes, Price]:
         """A TFLite file in which the ops that the NPU takes have become its commands, and its price."""
         if isinstance(answer := self._compile(model), TosaError):
+            self._require_working_flags()
             raise answer
         return answer["file"], Price(**answer["totals"])
 
     def compile(self, module: Module) -> Program:
         """The commands, the constants, and where the inputs and outputs lie."""
-        from tosa_passes.targets.ethos_u.emulator import Program
-
         file = io.BytesIO()
         flatbuffer.write(module, file)
         known = self._compiled.get(hashlib.sha256(file.getvalue()).digest())
         return Program.from_raw((known or self.price(module)).arrays)
 
     def run(self, module: Module, calls: Sequence[Sequence[Array]]) -> list[list[Array]]:
-        from tosa_passes.targets.ethos_u.emulator import CommandError, Emulator
-
         program, main = self.compile(module), main_of(Graph(module.operation))
         assert main is not None
         arguments, results = main.blocks[0].arguments, main.blocks[0].nodes()[-1].inputs
@@ -167,10 +162,8 @@ class Vela(Target):
         return [list(map(_as_result, arrays, results)) for arrays in found]
 
     def work_in(self, price: Price) -> Mapping[str, int]:
-        from tosa_passes.targets.ethos_u.emulator import work_of
-
         assert isinstance(price, Compiled)
-        return work_of(price.arrays["cmd_data"].tobytes())._asdict()
+        return price.work
 
     def price_all(self, modules: Iterable[Module]) -> Iterator[Compiled | TosaError]:
         # Only this thread touches MLIR. It writes the next file while the cores compile the last ones.
@@ -193,17 +186,13 @@ class Vela(Target):
             finally:
                 # After Ctrl-C or an error. A thread may be about to start a worker, hence the loop.
                 while busy := [future for future, _ in pending if not (future.cancel() or future.done())]:
-                    for worker in self._workers:
-                        worker.terminate()
+                    self._workers.stop()
                     wait(busy, timeout=1)
                 if pending:
-                    self.close()
+                    self._workers.close()
 
     def close(self) -> None:
-        self._idle = queue.SimpleQueue()
-        while self._workers:
-            with contextlib.suppress(ValueError):  # It has been closed after its failure.
-                self._workers.pop().communicate()
+        self._workers.close()
 
     def _first_of(
         self, pending: deque[tuple[Future[Any], Sequence[Operation | None]]]
@@ -212,6 +201,7 @@ class Vela(Target):
         answer = future.result()
         pending.popleft()
         if isinstance(answer, TosaError):
+            self._require_working_flags()
             return answer
         cycles, peaks = Counter[Operation](), Counter[Operation]()
         for number, own, sram in answer["operators"]:
@@ -227,7 +217,9 @@ class Vela(Target):
     def _compile(self, model: bytes) -> dict[str, Any] | TosaError:
         started = time.monotonic()
         allowed = max(self.least_seconds, self.patience * self._slowest)
-        answer = self._ask((model, self.flags, math.ceil(allowed if self._slowest else self.first_seconds)))
+        answer = self._workers.ask(
+            (model, self.flags, math.ceil(allowed if self._slowest else self.first_seconds))
+        )
         if "bad flags" in answer:
             raise TargetError(f"Vela refuses its options: {answer['bad flags']}")
         if "refusal" in answer:
@@ -236,27 +228,19 @@ class Vela(Target):
         self._slowest = max(self._slowest, time.monotonic() - started)
         return {**answer, "digest": hashlib.sha256(model).digest()}
 
-    def _ask(self, request: object) -> Any:
-        try:
-            worker = self._idle.get_nowait()
-        except queue.Empty:
-            worker = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("vela_worker.py")],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # A process with threads must not fork.
+    def _require_working_flags(self) -> None:
+        """If Vela refuses the simplest model too, the fault is not in the user's."""
+        if self._slowest:
+            return
+        b, file = Builder(), io.BytesIO()
+        flatbuffer.write(b.finish(b.clamp(b.input((1, 1, 1, 16), "i8"), 0, 1)), file)
+        if isinstance(refusal := self._compile(file.getvalue()), TosaError):
+            config = next((flag.partition("=")[2] for flag in self.flags if flag.startswith("--config=")), "")
+            raise TargetError(
+                f"Vela compiles no model with this configuration ({refusal.message}). Check its system and "
+                "memory mode, and begin comments with ';', since Vela stops reading at a '#'",
+                config or None,
             )
-            self._workers.append(worker)
-        assert worker.stdin and worker.stdout
-        with contextlib.suppress(BrokenPipeError, EOFError):
-            pickle.dump(request, worker.stdin)
-            worker.stdin.flush()
-            answer = pickle.load(worker.stdout)
-            self._idle.put(worker)
-            return answer
-        last_words = worker.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
-        raise TargetError(f"cannot run Vela: {last_words or 'its process was ended'}")
 
 
 def _as_result(array: Array, like: Value) -> Array:
