@@ -43,10 +43,18 @@ func.func @high_bits(%x: tensor<2xi64>) -> tensor<2xi64> {
 
 // -----
 
-func.func @unsigned(%x: tensor<2xui8>, %y: tensor<2xui8>) -> tensor<2xui8> {
-  // expected-error @below {{cannot legalize 'tosa.maximum' on unsigned integers}}
-  %0 = tosa.maximum %x, %y : (tensor<2xui8>, tensor<2xui8>) -> tensor<2xui8>
-  return %0 : tensor<2xui8>
+func.func @unsigned(%x: tensor<2xui32>) -> tensor<2xf32> {
+  // expected-error @below {{cannot legalize 'tosa.cast' on unsigned integers}}
+  %0 = tosa.cast %x : (tensor<2xui32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// -----
+
+// The batch is offered as 1, and any other unknown size is left to the user.
+// expected-error @below {{--tosa-infer-shapes=input-shapes=1x33x?x3,,7}}
+func.func @hint(%x: tensor<?x33x?x3xi8>, %y: tensor<f32>, %z: tensor<7xf32>) -> tensor<?x33x?x3xi8> {
+  return %x : tensor<?x33x?x3xi8>
 }
 
 // -----

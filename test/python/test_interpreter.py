@@ -177,7 +177,7 @@ def ones(*shape):
         ("abs", [ones(2)], "tensor<3xf32>", "", r"gives shape \[2\]"),
         ("intdiv", [i32(1, 2), i32(1, 0)], "i32", "", "divides by zero"),
         ("logical_left_shift", [i8(1), i8(8)], "i8", "", "shift 8, outside 0 to 7"),
-        ("mul", [i8(1), i8(1), i8(1)], "i32", "", "only i32"),
+        ("mul", [i8(1), i8(1), i8(64)], "i32", "", "shift 64"),
         ("negate", [i32(1), i32(1), i32(0)], "i32", "", "must be 0"),
         ("table", [i8(1), i8(1, 2)], "i8", "", "256 entries"),
         ("rescale", [i8(1), i32(1), i8(1), i8(0), i8(0)], "i8", rescaling(), "shift 1, outside 2 to 62"),

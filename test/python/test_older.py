@@ -147,3 +147,56 @@ def test_damaged_text_opens_or_gets_an_error():
         except tosa_ir.TosaError as error:
             outcomes.add(error.position.line > 0 and "located")
     assert outcomes == {True, "located"}
+
+
+def one_op(line, type="tensor<4xi8>"):
+    text = (
+        f"func.func @main(%x: {type}) -> {type} {{\n%y = {line} : ({type}) -> {type}\nreturn %y : {type}\n}}"
+    )
+    with tosa_ir.listening(lambda remark: None):
+        return tosa_ir.load(text.encode())
+
+
+@pytest.mark.parametrize("form", ["tosa.negate %x {{{}}}", '"tosa.negate"(%x) <{{{}}}>'])
+def test_the_zero_point_of_a_negate_had_two_names(form):
+    module = one_op(form.format("input1_zp = 5 : i32, output_zp = 3 : i32"))
+    assert tosa_ir.evaluate(module, [np.arange(4, dtype=np.int8)])[0].tolist() == [8, 7, 6, 5]
+    assert "input1_zp" not in str(module)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("tosa.negate %x {zero_point = 5 : i32}", "zero_point"),
+        ("tosa.negate %x {input_zp = 1, output_zp = 1, weight_zp = 5}", "weight_zp"),
+        ('"tosa.negate"(%x) <{input_zp = 1, output_zp = 1, saturate}>', "saturate"),
+        ("tosa.negate %x {quantization_info = {input_zp = 1, offset = 2}}", "offset"),
+        ("tosa.negate %x {quantization_info = {input_zp = 1}, input_zp = 2}", "two values for input_zp"),
+    ],
+)
+def test_an_attribute_never_gives_way_to_a_default(line, name):
+    with pytest.raises(tosa_ir.TosaError, match=name):
+        one_op(line)
+
+
+def test_attributes_of_ones_own_are_kept_where_they_cannot_be_tosas():
+    assert "my.layer = 3" in str(one_op('tosa.negate %x {my.layer = 3, label = "a"}'))
+    assert "layer = 3" in str(one_op("tosa.negate %x {layer = 3}", "tensor<4xf32>"))
+    assert "layer = 3" in str(one_op("tosa.negate %x {layer = 3, input_zp = 1, output_zp = 1}"))
+
+
+@pytest.mark.parametrize(("flag", "wanted"), [("false", -1), ("true", 255)])
+@pytest.mark.parametrize("others", ["", " {my.layer = 3}"])
+def test_the_generic_cast_of_llvm_24(flag, wanted, others):
+    text = f"""func.func @main(%x: tensor<i8>) -> tensor<i32> {{
+      %y = "tosa.cast"(%x) <{{input_unsigned = {flag}}}>{others} : (tensor<i8>) -> tensor<i32>
+      return %y : tensor<i32>
+    }}"""
+    assert tosa_ir.evaluate(tosa_ir.load(text.encode()), [np.array(-1, np.int8)])[0] == wanted
+
+
+def test_every_op_of_an_unknown_dialect_is_named():
+    with pytest.raises(
+        tosa_ir.TosaError, match=r"'acme\.none' is of an unregistered dialect, and so is 'acme\.lstm'"
+    ):
+        one_op('"acme.none"() : () -> none\n%z = "acme.lstm"(%x)', "none")

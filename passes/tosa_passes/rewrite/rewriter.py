@@ -124,8 +124,6 @@ class Rewriter(Control):
         """Whether the constants may grow by this much, within what the pass allows for the whole model."""
         return self._graph.storage.may_grow(nbytes)
 
-    _may_grow = may_grow
-
     @call
     def variable(self, name: str, initial: TensorLike) -> Variable:
         """Declares a variable in the module, if the rule fires."""
@@ -206,7 +204,7 @@ class Rewriter(Control):
         return self._scope if self._draft and self._scope else self._drafted.scope
 
     def _location(self) -> Location:
-        return self._drafted.location
+        return self._located or self._drafted.location
 
     def _tensor(self, value: TensorLike, like: Tensor | None = None) -> Tensor:
         if not isinstance(value, Value):

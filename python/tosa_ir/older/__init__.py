@@ -17,10 +17,12 @@ from tosa_ir.older.replacing import Replacer
 
 
 def read(text: bytes, context: Context, name: str, parse: Callable[[bytes], Module]) -> Module | None:
-    """The module in today's form, or None if the text is not older.
+    """The module in today's form, or None if the text has no form of another release.
 
     `parse` is MLIR's parser, with errors that name the file.
     """
+    if (without_newer := spelling.without_newer_properties(text)) != text:
+        return parse(without_newer)
     respelled, looks_older = spelling.respelled(text)
     allowed, context.allow_unregistered_dialects = context.allow_unregistered_dialects, True
     try:
@@ -35,15 +37,12 @@ def read(text: bytes, context: Context, name: str, parse: Callable[[bytes], Modu
     each_op(module.operation, everything.append)
     ours = [op for op in everything if op.name.startswith(spelling.PREFIX)]
     is_older = looks_older or any(map(forms.is_older, ours))
+    others = [op for op in everything if not (allowed or op.name.startswith(spelling.PREFIX))]
+    if unknown := [op for op in others if not context.is_registered_operation(op.name)]:
+        raise _unregistered(unknown)
     # Unequal ranks and the like are all that marks some older files. Beside today's forms they are mistakes.
     if not is_older and any(map(forms.is_of_today, ours)):
         return None
-    for op in everything:
-        if not (allowed or op.name.startswith(spelling.PREFIX) or context.is_registered_operation(op.name)):
-            if not is_older:
-                return None
-            message = f"'{op.name}' is of an unregistered dialect; --allow-unregistered-dialect accepts it"
-            raise TosaError(message, op.location)
     replacer = Replacer(context)
     try:
         for op in ours:
@@ -61,6 +60,17 @@ def read(text: bytes, context: Context, name: str, parse: Callable[[bytes], Modu
     first = located(replacer.first_changed)
     remark(message, first if first and first.file == name else name)
     return module
+
+
+def _unregistered(found: list[Operation]) -> TosaError:
+    """All are named, since the first is often only a helper of the op that a converter could not lower."""
+    first, *others = [f"'{name}'" for name in dict.fromkeys(op.name for op in found)]
+    rest = f", and so {'is' if len(others) == 1 else 'are'} {', '.join(others)}" if others else ""
+    advice = (
+        "export the model without such ops, or read it with --allow-unregistered-dialect and replace them "
+        "with --tosa-legalize=rules=FILE.py"
+    )
+    return TosaError(f"{first} is of an unregistered dialect{rest}: {advice}", found[0].location)
 
 
 def _op_at(error: TosaError, text: bytes, name: str) -> str | None:

@@ -9,6 +9,7 @@ from tosa_ir.bindings import Operation, attribute_of, ir_of
 from tosa_ir.errors import TosaError
 from tosa_ir.flatbuffer.schema import by_name
 from tosa_ir.older.spelling import PREFIX
+from tosa_ir.types import tensor_type
 
 _RENAMED = {
     "div": "intdiv",
@@ -41,7 +42,7 @@ FORMER_ATTRIBUTES: dict[str, tuple[int, list[str]]] = {
 # The attributes that TOSA's ops have had. Any other is a user's own, and is kept as it is.
 _KINDS = by_name(
     {
-        "axis input_zp output_zp weight_zp a_zp b_zp min_int max_int shift": "an integer",
+        "axis input_zp input1_zp output_zp weight_zp a_zp b_zp min_int max_int shift": "an integer",
         "min_fp max_fp min_val max_val": "a number",
         "kernel stride pad dilation out_pad out_shape new_shape start size multiples perms scale offset "
         "border output_size multiplier": "a list of integers",
@@ -75,8 +76,37 @@ def attributes_of(op: Operation) -> Attributes:
         if name in held:
             kind = "a list of integers" if (name, op.name) == ("shift", f"{PREFIX}rescale") else kind
             found[name] = _decoded(held[name], kind, name)
-    found.update(found.pop("quantization_info", {}))
+    restated = found.pop("quantization_info", {})
+    if name_of(op) == "negate" and "input1_zp" in found:
+        restated["input_zp"] = found.pop("input1_zp")
+    for name, value in restated.items():
+        if found.setdefault(name, value) != value:
+            raise TosaError(f"it has two values for {name}")
     return found
+
+
+def refuse_what_would_be_lost(op: Operation, found: Attributes) -> None:
+    """An attribute that we do not know must not give way to a default."""
+    name, kept = name_of(op), foreign_attributes(op)
+    always, former = FORMER_ATTRIBUTES.get(name, (0, []))
+    # The bindings do not list the properties of an unregistered op, but they print them.
+    printed = op.get_asm(use_local_scope=True, large_elements_limit=1, assume_verified=True)
+    lost = [key for key in re.findall(r"[{,] ?(\w+)(?= = |[,}])", printed) if key in op.attributes]
+    lost = [key for key in lost if key not in _KINDS and key not in kept]
+    wanted = [key for key in former[max(len(op.operands) - always, 0) :] if key.endswith(("_zp", "shift"))]
+    if wanted:
+        lost += [key for key in [*found, *kept] if key.endswith("_zp") and key not in former]
+    data = tensor_type(op.operands[0].type) if len(op.operands) else None
+    if data and not found.keys() >= {*wanted} and (name == "pad" or data.element.kind != "f"):
+        ir = ir_of(op)
+        numeric = ir.IntegerAttr | ir.FloatAttr | ir.DenseElementsAttr | ir.DictAttr
+        lost += [key for key, held in kept.items() if "." not in key and isinstance(held, numeric)]
+    if "conv" not in name.removesuffix("transpose_conv2d") and {*found.get("dilation", ())} - {1}:
+        lost.append("dilation")
+    if lost:
+        raise TosaError(
+            f"no release from 15 to 21 gave it the attribute '{lost[0]}', which may change its result"
+        )
 
 
 def foreign_attributes(op: Operation) -> dict[str, Any]:
@@ -102,11 +132,9 @@ def _decoded(attribute: Any, kind: str, name: str) -> Any:
             entry if isinstance(entry, int) else _decoded(entry, each, f"each of {name}") for entry in entries
         ]
     if kind == "a dictionary" and isinstance(attribute, ir.DictAttr):
-        return {
-            entry.name: _decoded(entry.attr, "an integer", entry.name)
-            for entry in attribute
-            if entry.name.endswith("_zp")
-        }
+        if strangers := [entry.name for entry in attribute if not entry.name.endswith("_zp")]:
+            raise TosaError(f"{name} holds only zero points, and not '{strangers[0]}'")
+        return {entry.name: _decoded(entry.attr, "an integer", entry.name) for entry in attribute}
     if kind == "a choice" and (case := re.fullmatch(r'"(\w+)"|#tosa\.\w+<(\w+)>', str(attribute))):
         return (case[1] or case[2]).lower()
     if kind == "a string" and isinstance(attribute, ir.StringAttr):

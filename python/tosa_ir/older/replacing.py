@@ -65,6 +65,7 @@ class Replacer:
         takes = name.lower() in forms.FORMER_ATTRIBUTES or len(old.operands) in arity.inputs
         if not takes or len(old.results) not in arity.outputs:
             raise TosaError(f"it cannot have {len(old.operands)} operands and {len(old.results)} results")
+        forms.refuse_what_would_be_lost(old, attributes)
         values = {_plain(value, f"operand {number}"): value for number, value in enumerate(old.operands)}
         types = {_plain(value, "the result"): value.type for value in old.results}
         if "acc_type" in attributes:
@@ -75,8 +76,10 @@ class Replacer:
         out.stem = name.lower()
         upgrades.apply(out, Operator(name, list(values), list(types), attributes))
         for op in out.operators:
-            if op.name == name and "nan_mode" in attributes:
-                op.attributes["nan_mode"] = attributes["nan_mode"]
+            if op.name == name:
+                op.attributes |= {
+                    key: attributes[key] for key in attributes.keys() & {"nan_mode", "local_bound"}
+                }
             guards.check(op)
             for tensor in op.inputs:
                 if tensor not in values:

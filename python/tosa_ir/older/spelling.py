@@ -33,6 +33,16 @@ _SIGNS = re.compile(
     rb'fully_connected|reduce_prod|int_div|div|reluN)"|"_\.(?:transpose|mul|matmul)" *\(%[^,()]*,[^,()]*\)'
     rb"|\b(?:nan|rounding)_mode *= *\""
 )
+# LLVM 24 gave the cast a property. MLIR 22 takes it only among the other attributes.
+_NEWER_CAST = re.compile(rb'("tosa\.cast" *\([^()]*\) *)<\{ *input_unsigned *= *(true|false) *\}>( *\{)?')
+
+
+def without_newer_properties(text: bytes) -> bytes:
+    def respell(found: re.Match[bytes]) -> bytes:
+        moved = b"{input_unsigned = true" + (b"," if found[3] else b"}")
+        return (found[1] + (moved if found[2] == b"true" else found[3] or b"")).ljust(len(found[0]))
+
+    return _NEWER_CAST.sub(respell, text)
 
 
 def respelled(text: bytes) -> tuple[bytes, bool]:

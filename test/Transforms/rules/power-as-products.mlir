@@ -52,6 +52,7 @@ func.func @large(%arg0: tensor<4xf32>) -> tensor<4xf32> {
 func.func @root(%arg0: tensor<4xf32>) -> tensor<4xf32> {
   %0 = tosa.abs %arg0 : (tensor<4xf32>) -> tensor<4xf32>
   %1 = "tosa.const"() {values = dense<0.5> : tensor<1xf32>} : () -> tensor<1xf32>
+  // expected-remark @below {{the exponent is no whole number}}
   %2 = tosa.pow %0, %1 : (tensor<4xf32>, tensor<1xf32>) -> tensor<4xf32>
   return %2 : tensor<4xf32>
 }

@@ -20,8 +20,9 @@ from tosa_passes.transforms.infer_shapes import infer_shapes
 from tosa_passes.transforms.legalize.inlining import inline_calls
 from tosa_passes.transforms.legalize.narrowing import narrow_types
 from tosa_passes.transforms.legalize.obstacles import refuse_what_is_left
+from tosa_passes.transforms.simplify import rules_option
 
-_INTO_TOSA = (legal.arith_constant, legal.tensor_cast, idle.idle_copy)
+_INTO_TOSA = (*legal.INTO_TOSA, idle.idle_copy)
 _RULES = (idle.idle_copy, *legal.RULES)
 _INFER_SHAPES = Stage(
     "infer-shapes",
@@ -36,16 +37,16 @@ def _applying(name: str, summary: str, rules: Sequence[Rule], skip: Sequence[str
     return Stage(name, summary, functools.partial(apply_rules, rules=chosen), has_rules=True)
 
 
-def _stages(skip: Sequence[str]) -> tuple[list[Stage], list[Stage]]:
+def _stages(skip: Sequence[str], own: Sequence[Rule] = ()) -> tuple[list[Stage], list[Stage]]:
     """Those that see the model's own types, so that constants are folded in them, and those after."""
     before = [
-        _applying("into-tosa", "Replace the ops of other dialects.", _INTO_TOSA, skip),
+        _applying("into-tosa", "Replace the ops of other dialects.", [*own, *_INTO_TOSA], skip),
         _INFER_SHAPES,
         FOLD_CONSTANTS,
     ]
     return before, [
         _NARROW_TYPES,
-        _applying("legal-ops", "Replace the ops that TOSA 1.0 lacks.", _RULES, skip),
+        _applying("legal-ops", "Replace the ops that TOSA 1.0 lacks.", [*own, *_RULES], skip),
     ]
 
 
@@ -56,9 +57,13 @@ class Legalize(Pass):
     name = "tosa-legalize"
 
     skip: Sequence[str] = names_option("rules and stages to turn off, as NAME,NAME")
+    rules: Sequence[Rule] = rules_option()
 
     def __post_init__(self) -> None:
-        checked_names(self.skip, self.parts(), self.name)
+        checked_names(self.skip, self.own_parts(), self.name)
+
+    def own_parts(self) -> dict[str, str]:
+        return self.parts() | {rule.name: rule.summary for rule in self.rules}
 
     @classmethod
     def parts(cls) -> dict[str, str]:
@@ -67,7 +72,8 @@ class Legalize(Pass):
 
     def run(self, op: Operation) -> None:
         skip = names_in(self.skip)
-        before, after = ([stage for stage in stages if stage.name not in skip] for stages in _stages(skip))
+        both = _stages(skip, self.rules)
+        before, after = ([stage for stage in stages if stage.name not in skip] for stages in both)
         inline_calls(op)
         with editing(op) as graph:
             signatures = {node: function_type(node.op) for node in graph.functions()}

@@ -12,21 +12,16 @@ from tosa_ir.constants import compact, elided_attribute, is_elided, make_attribu
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, Value, edit
 from tosa_ir.graph.functions import function_type, set_function_type
+from tosa_ir.profiles import NARROWER
 from tosa_ir.types import Array, Element, TensorType, integer_range, make_type, parse_element, reinterpreted
+from tosa_passes.transforms.legalize.unsigned import restate, signs_of
 
-_NARROWER = {"f64": "f32", "i64": "i32"}
-# These do the same to the bits of signed and unsigned integers. A rescale's own flags say which it has.
-_SIGN_BLIND = (
-    *(ops.Constant, ops.Concat, ops.Pad, ops.Gather, ops.Scatter, ops.Select, ops.Equal, ops.Rescale),
-    *(ops.Add, ops.Sub, ops.BitwiseAnd, ops.BitwiseOr, ops.BitwiseXor, ops.BitwiseNot),
-    *(ops.LogicalLeftShift, ops.LogicalRightShift, ops.CondIf, ops.WhileLoop, ops.Yield, ops.Return),
-)
 _SHIFTS = (ops.ArithmeticRightShift, ops.LogicalLeftShift)
 
 
 def _legal_name(element: Element) -> str:
     signless = element.name.removeprefix("s").removeprefix("u")
-    return _NARROWER.get(signless, signless) if element.kind in ("f", "i", "u") else element.name
+    return NARROWER.get(signless, signless) if element.kind in ("f", "i", "u") else element.name
 
 
 def narrow_types(graph: Graph) -> None:
@@ -50,11 +45,12 @@ def narrow_types(graph: Graph) -> None:
     ]
     # First, so that a refusal leaves the types as they were.
     for node in touched:
-        _check_meaning(node)
+        _check_width(node)
     arrays = {node: _narrowed_data(node) for node in touched if isinstance(node, ops.Constant)}
     initial = {node: _narrowed_initial_value(node) for node in nodes if isinstance(node, ops.Variable)}
     bounds = {node: _narrowed_bounds(node) for node in touched if isinstance(node, ops.Clamp)}
-    unsigned = [node for node in touched if isinstance(node, ops.Cast) and node.input.element.kind == "u"]
+    casts = [node for node in nodes if isinstance(node, ops.Cast) and node.reads_unsigned]
+    signs = {node: found for node in [*touched, *casts] if (found := signs_of(node))}
 
     for node in nodes:
         for value in [*node.outputs, *[argument for block in node.blocks for argument in block.arguments]]:
@@ -62,8 +58,8 @@ def narrow_types(graph: Graph) -> None:
                 graph.set_type(value, type)
         if isinstance(node, ops.Function):
             set_function_type(node.op, *[[*map(legal_mlir, side)] for side in function_type(node.op)])
-        elif isinstance(node, ops.Convolution | ops.AvgPool2d) and node.acc_type in _NARROWER:
-            graph.set_attributes(node, acc_type=_NARROWER[node.acc_type])
+        elif isinstance(node, ops.Convolution | ops.AvgPool2d) and node.acc_type in NARROWER:
+            graph.set_attributes(node, acc_type=NARROWER[node.acc_type])
     for constant, array in arrays.items():
         _replace_data(graph, constant, array)
     for variable, array in initial.items():
@@ -75,23 +71,14 @@ def narrow_types(graph: Graph) -> None:
                 )
     for clamp, (low, high) in bounds.items():
         graph.set_attributes(clamp, min_val=low, max_val=high)
-    for cast in unsigned:
-        _extend_with_zeros(graph, cast)
+    for cast in casts:
+        del cast.op.attributes["input_unsigned"]
+    if signs:
+        restate(graph, signs)
 
 
-def _check_meaning(node: Node) -> None:
+def _check_width(node: Node) -> None:
     """Refuse an op that would compute something else on the new types."""
-    elements = [value.element for value in node.inputs + node.outputs if value.maybe_type]
-    if not node.name.startswith("tosa."):
-        return
-    is_blind = (
-        node.copies
-        or isinstance(node, _SIGN_BLIND)
-        or (isinstance(node, ops.Cast) and _is_cast_of_bits(node))
-    )
-    if not is_blind and any(element.kind == "u" for element in elements):
-        advice = "rescale or cast them to a wider signed type first"
-        raise TosaError(f"cannot legalize '{node.name}' on unsigned integers: {advice}", node.location)
     if isinstance(node, ops.Elementwise) and node.output.element.bits == 64 and not node.output.is_float:
         is_far_shift = (
             isinstance(node, _SHIFTS) and (array := node.input2.array) is not None and array.max() > 31
@@ -100,23 +87,6 @@ def _check_meaning(node: Node) -> None:
             raise TosaError(
                 f"cannot narrow '{node.name}' to i32: its result depends on all 64 bits", node.location
             )
-
-
-def _is_cast_of_bits(cast: ops.Cast) -> bool:
-    source = cast.input.element
-    return source.bits <= 16 if source.kind == "u" else source.kind in "ib"
-
-
-def _extend_with_zeros(graph: Graph, cast: ops.Cast) -> None:
-    """Make a cast read its operand as the unsigned integers that it was."""
-    x = cast.input
-    wide = graph.describe(make_type(x.maybe_shape, graph.ir.Type.parse("i32", graph.context)))
-    assert wide is not None
-    mask = edit.const_array(graph, np.full([1] * len(x.shape), 2**x.element.bits - 1, np.int32), wide, cast)
-    extended = graph.create(ops.Cast.op_name, [x], wide.mlir, None, cast)
-    graph.set_input(
-        cast, ops.Cast.input, graph.create(ops.BitwiseAnd.op_name, [extended, mask], wide.mlir, None, cast)
-    )
 
 
 def _narrowed_data(constant: ops.Constant) -> Array | None:

@@ -25,7 +25,8 @@ def shifted_product(a: Array, b: Array, shift: int) -> Array:
 def _mul(op: AnyOp, a: Array, b: Array, shift: Array) -> Array:
     element, amount = op.operand(0), int(op.scalar(shift, "shift"))
     if amount:
-        op.require(element.bits == 32 and element.kind != "f", f"has shift {amount}, which only i32 may have")
+        # Exporters give narrower integers a shift too, which MLIR lowers as that of i32.
+        op.require(element.bits <= 32 and element.kind != "f", f"has shift {amount}, which only i32 may have")
         op.require_within(shift, 0, 63, "shift")
         return shifted_product(a, b, amount)
     if element.kind == "f":

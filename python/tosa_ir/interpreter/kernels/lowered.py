@@ -24,10 +24,7 @@ VIEWS = frozenset(
     ]
     + ["tensor.rank", "tensor.reshape", "shape.shape_of"]
 )
-ON_INTEGERS = frozenset(
-    [f"arith.{name}" for name in ("addi", "divsi", "index_cast", "muli", "subi")]
-    + ["builtin.unrealized_conversion_cast"]
-)
+ON_INTEGERS = frozenset(f"arith.{name}" for name in ("addi", "divsi", "index_cast", "muli", "subi"))
 
 
 def _mixed(op: AnyOp, name: str, dynamic: Iterator[Array]) -> list[int]:
@@ -120,7 +117,9 @@ def _pad(op: AnyOp, x: Array, *rest: Array) -> Array:
 
 
 def _conversion_cast(op: AnyOp, *operands: Array) -> Array:
-    if len(operands) != 1 or len(op.node.outputs) != 1 or op.result.kind not in "iu":
+    if len(operands) == len(op.node.outputs) == 1 and op.operand(0).name == op.result.name:
+        return operands[0]
+    if len(operands) != 1 or len(op.node.outputs) != 1 or {op.operand(0).kind, op.result.kind} - {"i", "u"}:
         raise op.cannot_run("it is not between two integer types")
     if op.operand(0).bits != op.result.bits:
         raise op.cannot_run("it changes the width of the integers")
@@ -134,6 +133,7 @@ KERNELS: dict[str, Kernel] = {
     "arith.muli": lambda op, a, b: a * b,
     "arith.subi": lambda op, a, b: a - b,
     "builtin.unrealized_conversion_cast": _conversion_cast,
+    "quant.scast": _conversion_cast,
     "shape.num_elements": lambda op, extents: np.array(extents.prod()),
     "shape.shape_of": lambda op, x: np.array(x.shape),
     "tensor.cast": lambda op, x: x,

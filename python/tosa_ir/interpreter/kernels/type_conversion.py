@@ -58,10 +58,10 @@ def _rescale(
         raise op.cannot_run(f"it is not defined from {source.name} to {target.name}")
     from_unsigned, to_unsigned = op.node.input_unsigned, op.node.output_unsigned
     scale32, double_round = op.node.scale32, op.node.rounding_mode == "double_round"
-    op.require(not (from_unsigned and to_unsigned), "cannot have both its input and its output unsigned")
+    # More than TOSA allows, as --tosa-legalize mends an unsigned side beside a wide or unsigned one.
     op.require(
-        not (from_unsigned or to_unsigned) or max(source.bits, target.bits) <= 16,
-        "can be unsigned only between types of 8 and 16 bits",
+        max(source.bits * from_unsigned, target.bits * to_unsigned) <= 16,
+        "can be unsigned only in 8 or 16 bits",
     )
     op.require(not scale32 or source.bits <= 32, f"cannot have scale32 with an input of {source.name}")
     op.require(scale32 or not double_round, "needs scale32 for DOUBLE_ROUND")

@@ -1,4 +1,4 @@
-"""The rules of --tosa-legalize: what TOSA 1.0 lacks, in terms of what it has."""
+"""Ops that TOSA 1.0 has only for other element types."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ from tosa_ir import ops, profiles
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import parse_element
-from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, uniform
+from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
 
-_MAX_EXPONENT = 64
 # A product of integers that is written out holds every term at once.
 _MAX_TERMS = 2**24
 _LOGIC = {
@@ -27,72 +25,7 @@ _WIDTH_BLIND = (
     *(ops.Equal, ops.Greater, ops.GreaterEqual, ops.ArgMax, ops.Reduction),
     *(ops.Gather, ops.Scatter, ops.MaxPool2d, ops.Resize),
 )
-
-
-@rule(ops.ArithConstant, exact=True)
-def arith_constant(constant: ops.ArithConstant, rw: Rewriter) -> Outcome:
-    """arith.constant -> tosa.const."""
-    if constant.output.maybe_type is None:
-        return rw.skip("it is no tensor")
-    return rw.relabel(constant, ops.Const, values=constant.stored)
-
-
-@arith_constant.example
-def _arith_constant(b: Example) -> Tensor:
-    x = b.random(b.sizes(2))
-    return b._foreign(ops.ArithConstant, [], x, value=x.value.owner.attributes["values"])
-
-
-@rule(ops.TensorCast, exact=True)
-def tensor_cast(cast: ops.TensorCast, rw: Rewriter) -> Outcome:
-    """tensor.cast(x) -> identity(x), through which shapes are then inferred."""
-    return rw.relabel(cast, ops.Identity)
-
-
-@tensor_cast.example
-def _tensor_cast(b: Example) -> Tensor:
-    x = b.input(b.sizes(2))
-    return b._foreign(ops.TensorCast, [x], x)
-
-
-@rule(ops.Reshape, ops.Slice, exact=True)
-def sizes_spelt_out(node: ops.Reshape | ops.Slice, rw: Rewriter) -> Outcome:
-    """A size of -1 -> the size that the result's type gives."""
-    name, sizes = ("shape", node.shape) if isinstance(node, ops.Reshape) else ("size", node.size)
-    if -1 not in sizes.numbers:
-        return None
-    rw.update(node, **{name: node.output.sizes})
-    return node.output
-
-
-@sizes_spelt_out.example
-def _minus_one(b: Example) -> Tensor:
-    return b.reshape(b.input(b.sizes(3)), [-1, 1])
-
-
-@rule(ops.Pow)
-def power_as_products(power: ops.Pow, rw: Rewriter) -> Outcome:
-    """pow(x, 2) -> x * x, for any small whole exponent. TOSA's pow needs a base of at least 0."""
-    exponent = uniform(power.input2)
-    if exponent is None or not math.isfinite(exponent) or exponent != int(exponent):
-        return None
-    if abs(exponent) > _MAX_EXPONENT:
-        return rw.skip("the exponent is too large")
-    if exponent == 0:
-        return 1
-    square: Value | Tensor = power.input1 if exponent > 0 else rw.reciprocal(power.input1)
-    result = None
-    for place, bit in enumerate(reversed(f"{abs(int(exponent)):b}")):
-        square = rw.mul(square, square) if place else square
-        if bit == "1":
-            result = square if result is None else rw.mul(square, result)
-    assert result is not None
-    return result if result.shape == power.output.shape else rw.broadcast_to(result, power.output.shape)
-
-
-@power_as_products.example
-def _powers(b: Example) -> Tensor:
-    return b.pow(b.tanh(b.input(b.sizes(2), b.pick(*FLOATS))), b.pick(0, 1, 2, 3, 6, -1))
+_WIDER_INTEGERS = {"i1": ("i1", "i8", "i32"), "i8": ("i8", "i32"), "i16": ("i16", "i32"), "i32": ("i32",)}
 
 
 def _has_cast(source: str, result: str) -> bool:
@@ -128,8 +61,8 @@ def bitwise_as_logical(node: ops.Elementwise, rw: Rewriter) -> Outcome:
 @bitwise_as_logical.example
 def _bitwise(b: Example) -> Tensor:
     x, y = (b.input([2, 3], "i1") for _ in range(2))
-    return b._foreign(
-        ops.BitwiseNot, [b._foreign(b.pick(ops.BitwiseAnd, ops.BitwiseOr, ops.BitwiseXor), [x, y], x)], x
+    return b.foreign(
+        ops.BitwiseNot, [b.foreign(b.pick(ops.BitwiseAnd, ops.BitwiseOr, ops.BitwiseXor), [x, y], x)], x
     )
 
 
@@ -157,13 +90,13 @@ def argmax_of_marks(argmax: ops.ArgMax, rw: Rewriter) -> Outcome:
 @argmax_of_marks.example
 def _argmax(b: Example) -> Tensor:
     x = b.input([1, *b.sizes(1)], "i32")
-    return b._foreign(ops.ArgMax, [x], b.constant([0]), axis=1)
+    return b.foreign(ops.ArgMax, [x], b.constant([0]), axis=1)
 
 
 @rule(ops.MatMul, exact=True)
 def matmul_as_sums(matmul: ops.MatMul, rw: Rewriter) -> Outcome:
     """a @ b -> reduce_sum(a * b), for i32."""
-    if matmul.a.dtype != "i32" or matmul.output.dtype != "i32":
+    if (matmul.a.dtype, matmul.output.dtype) != ("i32", "i32"):
         return None
     (batches, rows, depth), columns = matmul.a.sizes, matmul.b.sizes[2]
     if batches * rows * depth * columns > _MAX_TERMS:
@@ -180,20 +113,17 @@ def _matmul(b: Example) -> Tensor:
     return b.input([batches, rows, depth], "i32") @ b.input([batches, depth, columns], "i32")
 
 
-def _wider_types(node: Node, data: Value) -> tuple[str, ...]:
+def _wider_types(node: Node, data: Value, rw: Rewriter) -> tuple[str, ...] | Skip:
     """The types in which the op would give the same, from the operand's own upwards."""
     if data.is_float:
         return data.dtype, "f32"
-    is_arithmetic_on_bool = data.dtype == "i1" and isinstance(node, ops.Add | ops.Sub | ops.ReduceSum)
-    if (
-        not isinstance(node, _WIDTH_BLIND)
-        or is_arithmetic_on_bool
-        or data.dtype not in ("i1", "i8", "i16", "i32")
-    ):
-        return ()
+    if not isinstance(node, _WIDTH_BLIND):
+        return rw.skip("the op's result depends on the width of its integers")
+    if data.dtype == "i1" and isinstance(node, ops.Add | ops.Sub | ops.ReduceSum):
+        return rw.skip("a sum of booleans may wrap or saturate")
     if isinstance(node, ops.Resize) and node.mode == "bilinear":
-        return ()
-    return (data.dtype, "i8", "i32") if data.dtype == "i1" else (data.dtype, "i32")
+        return rw.skip("a bilinear resize of integers gives scaled sums")
+    return _WIDER_INTEGERS.get(data.dtype, ())
 
 
 @rule(ops.Elementwise, ops.Reduction, ops.ArgMax, ops.Image, ops.MatMul, ops.Gather, ops.Scatter)
@@ -202,17 +132,16 @@ def through_wider_type(node: Node, rw: Rewriter) -> Outcome:
     if isinstance(node, ops.Cast | ops.Identity) or profiles.is_in_tosa_1_0(node):
         return None
     data = node.on_true if isinstance(node, ops.Select) else node.inputs[0]
-    kinds = [value.element.kind for value in node.inputs]
-    for dtype in _wider_types(node, data):
+    if isinstance(wider := _wider_types(node, data, rw), Skip):
+        return wider
+    for dtype in wider:
         for signature in profiles.signatures(node.name):
             if signature.operands[node.inputs.index(data)] == dtype and _keeps_precision(node, signature):
                 changes: dict[str, Any] = {"acc_type": signature.accumulator} if signature.accumulator else {}
                 for name, number in node.operand_names.items():
-                    if (
-                        kinds[number]
-                        and (value := node.inputs[number]).maybe_type
-                        and value.dtype != signature.operands[number]
-                    ):
+                    if (value := node.inputs[number]).maybe_type and value.dtype != signature.operands[
+                        number
+                    ]:
                         changes[name] = _converted(value, signature.operands[number], rw)
                 return rw.cast(rw.copy(node, signature.results[0], **changes), node.output.dtype)
     return rw.skip("TOSA has the op for no type that holds these values")
@@ -247,17 +176,3 @@ def _narrow(b: Example) -> list[Tensor]:
     flags = b.gather(b.input([1, *sizes], "i1"), [[1, 0, 1]])
     square = b.input([1, 3, 3], "bf16")
     return [x + y, b.maximum(x, y), b.greater(x, y), b.reduce_sum(b.abs(x), 0), flags, square @ square]
-
-
-RULES = (
-    arith_constant,
-    tensor_cast,
-    sizes_spelt_out,
-    power_as_products,
-    cast_in_steps,
-    bitwise_as_logical,
-    clamp_as_bounds,
-    argmax_of_marks,
-    matmul_as_sums,
-    through_wider_type,
-)
