@@ -35,7 +35,8 @@ FORMATS = [
     Format(
         "pte",
         rb".{4}ET\d\d",
-        refusal="an ExecuTorch program, and not TOSA: have ExecuTorch's Arm backend write its .tosa file as well",
+        refusal="an ExecuTorch program, and not TOSA: have ExecuTorch's Arm backend write its .tosa file "
+        "as well",
     ),
     Format(
         "pt2",

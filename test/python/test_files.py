@@ -85,14 +85,13 @@ def archive(member):
     [
         (b"\x08\x08\x12\x07pytorch\x1a\x052.1.0", "an ONNX model.*torch-mlir-import-onnx"),
         (b"\x08\x0a:\x8d\x01\n\x0e\n\x01x\x12\x01y", "an ONNX model"),
-        (b"\x1c\0\0\0TFL3\x14\0 \0", "a TFLite model.*tosa-converter-for-tflite"),
         (b"\x3c\0\0\0ET12eh00", "an ExecuTorch program"),
         (archive("model/data.pkl"), "a PyTorch file.*torch-mlir"),
         (archive("model/data/weights/weight_0"), "a PyTorch file"),
         (pickle.dumps(0x1950A86A20F9469CFC6C, 2), "a PyTorch file"),
         (archive("input0.npy"), "a NumPy archive"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_file_of_another_framework_is_named_as_such(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)

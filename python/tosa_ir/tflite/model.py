@@ -15,9 +15,9 @@ from tosa_ir.types import Array
 # the fast memory.
 ETHOS_U = "ethos-u"
 
+_NUMBERS = [f"{kind}{bits}" for kind in ("INT", "UINT", "FLOAT") for bits in (16, 32, 64)]
 DTYPES: dict[str, np.dtype[Any]] = {
-    name: np.dtype(name.lower())
-    for name in "BOOL INT8 INT16 INT32 INT64 UINT8 UINT16 UINT32 UINT64 FLOAT16 FLOAT32 FLOAT64".split()
+    name: np.dtype(name.lower()) for name in ("BOOL", "INT8", "UINT8", *_NUMBERS)
 }
 
 

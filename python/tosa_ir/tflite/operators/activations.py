@@ -28,11 +28,11 @@ from tosa_ir.types import Array
 # From every input less its zero point to its result, which is not yet saturated and lacks its zero point.
 Kernel: TypeAlias = Callable[[Op, Array], Array]
 
-# The int16 kernels interpolate in a table of `65536 * sigmoid(n / 24)`, rounded, plus these digits less 1.
+# The int16 kernels interpolate in a table of `65536 * sigmoid(n / 24)`, rounded, plus these digits.
 _SIGMOID_NUDGES = (
-    "11112111211121222212222112122222122212122212222112211121111111222121111111111111112111"
-    "21111112111111211211111111211121111111111111111112111111111111111111111111111111111111"
-    "111111111111111111111111111111111111111111111111111111111111111111111111111111111112"
+    "00001000100010111101111001011111011101011101111001100010000000111010000000000000001000"
+    "10000001000000100100000000100010000000000000000001000000000000000000000000000000000000"
+    "000000000000000000000000000000000000000000000000000000000000000000000000000000000001"
 )
 
 
@@ -66,13 +66,13 @@ def _sampled(function: Callable[[Op, Array], Array]) -> Lowering:
     """For the kernels that make their own table from a function on floats."""
 
     def kernel(op: Op, x: Array) -> Array:
-        real = function(op, (scale_of(op.input(0)) * x.astype(np.float32)).astype(np.float64))
-        return fixed.rounded(real.astype(np.float32) * (1 / scale_of(op.result)))
+        real = function(op, (np.float32(scale_of(op.input(0))) * x.astype(np.float32)).astype(np.float64))
+        return fixed.rounded(real.astype(np.float32) * np.float32(1 / scale_of(op.result)))
 
     def lower(op: Op) -> Value | list[Value]:
         if op[0].dtype == "i8":
             return _tabled(kernel)(op)
-        scaling = float(scale_of(op.input(0))), zero_of(op.input(0)), float(scale_of(op.result))
+        scaling = scale_of(op.input(0)), zero_of(op.input(0)), scale_of(op.result)
         table = fixed.interpolated_table(lambda x: function(op, x), *scaling)
         return op.scaled(op.b.table(op[0], table), "i16", Factor(2**23, 30))
 
@@ -81,7 +81,7 @@ def _sampled(function: Callable[[Op, Array], Array]) -> Lowering:
 
 def _sigmoid8(op: Op, x: Array) -> Array:
     """LOGISTIC and TANH, whose results have fixed scales."""
-    factor = Factor.of(float(scale_of(op.input(0))) * 2**27)
+    factor = Factor.of(scale_of(op.input(0)) * 2**27)
     radius = math.floor(15 * 2.0 ** (factor.shift - 4))
     inner = factor.times(np.clip(x, -radius, radius))
     if op.name == "LOGISTIC":
@@ -92,7 +92,7 @@ def _sigmoid8(op: Op, x: Array) -> Array:
 
 
 def _sigmoid16(op: Op, x: Array) -> Array:
-    scale, is_tanh = float(scale_of(op.input(0))), op.name == "TANH"
+    scale, is_tanh = scale_of(op.input(0)), op.name == "TANH"
     power = round(math.log2(scale))
     if abs(math.log2(scale) - power) < 1e-3 and 0 <= power + 12 <= is_tanh:
         x = x * (3 << (power + 12))
@@ -100,7 +100,7 @@ def _sigmoid16(op: Op, x: Array) -> Array:
         shift = next((n for n in range(31) if scale * 3 * 2 ** (12 + n) > 32767 / 2), 31)
         x = (x * int(scale * 3 * 2 ** (12 + shift)) + (1 << shift >> 1)) >> shift
     table = np.rint(65536 / (1 + np.exp(-np.arange(256) / 24))).astype(np.int64)
-    table += [int(digit) - 1 for digit in _SIGMOID_NUDGES]
+    table += [int(digit) for digit in _SIGMOID_NUDGES]
     bits = 8 if is_tanh else 9
     index, rest = np.minimum(np.abs(x) >> bits, 255), np.abs(x) & (2**bits - 1)
     found = (table[index] << bits) + rest * (table[np.minimum(index + 1, 255)] - table[index])
@@ -113,10 +113,8 @@ def _sigmoid16(op: Op, x: Array) -> Array:
 
 def _hard_swish(op: Op, x: Array) -> Array:
     """The kernel works on 16 bits, with the input 7 bits to the left."""
-    fine, x = scale_of(op.input(0)) / np.float32(128), x << 7
-    gain, ramp = (
-        Factor.of(float(fine / unit)).narrowed() for unit in (scale_of(op.result), np.float32(3 / 2**15))
-    )
+    fine, x = scale_of(op.input(0)) / 128, x << 7
+    gain, ramp = (Factor.of(fine / unit).narrowed() for unit in (scale_of(op.result), 3 / 2**15))
     if gain.shift < 15:
         raise Unexpressed("its scales are too far apart")
     left = 15 - ramp.shift
@@ -128,14 +126,14 @@ def _hard_swish(op: Op, x: Array) -> Array:
 
 def _rsqrt(op: Op, x: Array) -> Array:
     """The kernel fails on negative numbers; here they give the largest result, as 0 does."""
-    factor = Factor.of(1 / float(np.sqrt(scale_of(op.input(0))) * scale_of(op.result)))
+    factor = Factor.of(1 / (math.sqrt(scale_of(op.input(0))) * scale_of(op.result)))
     roots = [fixed.inverse_root(number) for number in x.tolist()]
     fine = np.array([Factor(root.multiplier, root.shift - 20).times(np.array(1)) for root in roots])
     return np.where(x > 0, Factor(factor.multiplier, factor.shift + 20).times(fine), 255)
 
 
 def _ratio(op: Op, gain: float = 1) -> float:
-    return float(scale_of(op.input(0)) * np.float32(gain) / scale_of(op.result))
+    return scale_of(op.input(0)) * gain / scale_of(op.result)
 
 
 def _joined(op: Op, x: Value, above: Factor, below: Value) -> Value:
@@ -156,7 +154,7 @@ def _prelu(op: Op) -> Value:
     if not is_quantised(op.result):
         op.require("FLOAT32")
         return op.b.select(op.b.greater_equal(op[0], 0), op[0], op[0] * op[1])
-    given, slope, wanted = (float(scale_of(tensor)) for tensor in (op.input(0), op.input(1), op.result))
+    given, slope, wanted = (scale_of(tensor) for tensor in (op.input(0), op.input(1), op.result))
     x = op.centred(0)
     below = op.scaled(op.b.minimum(x, 0) * op.centred(1), "i32", Factor.of(given * slope / wanted))
     return _joined(op, x, Factor.of(given / wanted), below)
@@ -174,7 +172,7 @@ def _relu6(op: Op) -> Value:
     given = op.input(0)
     if not is_quantised(given):
         return _relu(op)
-    six = fixed.rounded(np.float32(6) / scale_of(given)) + zero_of(given)
+    six = fixed.rounded(np.float32(6 / scale_of(given))) + zero_of(given)
     return op.b.clamp(op[0], zero_of(given), min(int(six), range_of(given)[1]))
 
 

@@ -44,10 +44,9 @@ def _sum(op: Op) -> Value:
         op.require(*_NUMBERS)
         return op.activated(method(op[0], op[1]))
     left = 15 if op.result.type == "INT16" else 20
-    real = float if op.name == "ADD" else np.float32
-    *given, wanted = (real(scale_of(tensor)) for tensor in (op.input(0), op.input(1), op.result))
-    factors = [Factor.of(float(scale / (2 * max(given)))) for scale in given]
-    last = Factor.of(float(2 * max(given) / (2**left * wanted)))
+    *given, wanted = (scale_of(tensor) for tensor in (op.input(0), op.input(1), op.result))
+    factors = [Factor.of(scale / (2 * max(given))) for scale in given]
+    last = Factor.of(2 * max(given) / (2**left * wanted))
     if fused := _fused_sum(op, left, factors, last):
         sides, last = [op.centred(number, factor) for number, factor in enumerate(fused[:2])], fused[2]
     else:
@@ -77,7 +76,7 @@ def _mul(op: Op) -> Value:
     if not is_quantised(op.result):
         op.require(*_NUMBERS)
         return op.activated(op.b.mul(op[0], op[1]))
-    ratio = float(scale_of(op.input(0))) * float(scale_of(op.input(1))) / float(scale_of(op.result))
+    ratio = scale_of(op.input(0)) * scale_of(op.input(1)) / scale_of(op.result)
     return op.activated(op.requantised(op.b.mul(op.centred(0), op.centred(1)), Factor.of(ratio)))
 
 
@@ -86,9 +85,9 @@ def _squared_difference(op: Op) -> Value:
         op.require(*_NUMBERS)
         difference = op[0] - op[1]
         return difference * difference
-    left, given = 0 if op.result.type == "INT16" else 7, [float(scale_of(op.input(n))) for n in range(2)]
+    left, given = 0 if op.result.type == "INT16" else 7, [scale_of(op.input(n)) for n in range(2)]
     a, b = (_on_common_scale(op, n, left, Factor.of(given[n] / (2 * max(given)))) for n in range(2))
-    difference, ratio = a - b, (2 * max(given)) ** 2 / (4**left * float(scale_of(op.result)))
+    difference, ratio = a - b, (2 * max(given)) ** 2 / (4**left * scale_of(op.result))
     return op.requantised(difference * difference, Factor.of(ratio))
 
 
@@ -108,7 +107,7 @@ def _floor_div(op: Op) -> Value:
 def _comparison(compare: Callable[[Builder, Value, Value], Value]) -> Lowering:
     def lower(op: Op) -> Value:
         if dtype_of(op.input(0)) == "i8" and op.input(0).scales:
-            factors = [Factor.of(float(scale_of(op.input(number)))) for number in range(2)]
+            factors = [Factor.of(scale_of(op.input(number))) for number in range(2)]
             a, b = (_on_common_scale(op, number, 8, factor) for number, factor in enumerate(factors))
         else:
             op.require(*_NUMBERS, "INT8", "INT16", "BOOL")
@@ -154,7 +153,7 @@ def _mean_or_sum(op: Op) -> Value:
         op.require(*_NUMBERS[: 1 if op.name == "MEAN" else 2])
         sums = _reduced(op, op[0], Builder.reduce_sum)
         return sums * (1 / count) if count > 1 else sums
-    multiplier, shift = Factor.of(float(scale_of(op.input(0))) / float(scale_of(op.result)))
+    multiplier, shift = Factor.of(scale_of(op.input(0)) / scale_of(op.result))
     more = min(count.bit_length() - 1, 62 - shift)
     sums = _reduced(op, op.centred(0), Builder.reduce_sum)
     return op.requantised(sums, Factor((multiplier << more) // count, shift + more))

@@ -29,12 +29,17 @@ def requantised(op: Op, ratio: float) -> Value:
 def _quantize(op: Op) -> Value:
     if op.input(0).type != "FLOAT32":
         op.require("INT8", "UINT8", "INT16", "INT32")
-        return requantised(op, float(scale_of(op.input(0))) / float(scale_of(op.result)))
+        return requantised(op, scale_of(op.input(0)) / scale_of(op.result))
     if not is_quantised(op.result):
         raise Unexpressed(f"it is not expressed for {op.result.type}")
     # TOSA cannot divide, and a product with the reciprocal rounds some numbers the other way. So that only
     # finds the two nearest integers, and a table gives the least float that belongs to the upper one.
-    b, scale, zero, (least, most) = op.b, scale_of(op.result), zero_of(op.result), range_of(op.result)
+    b, scale, zero, (least, most) = (
+        op.b,
+        np.float32(scale_of(op.result)),
+        zero_of(op.result),
+        range_of(op.result),
+    )
     upper = np.arange(least + 1, most + 1) - zero
     edges = np.float32(upper - 0.5) * scale * np.float32(1 - np.sign(upper - 0.5) * 2**-21)
     for _ in range(16):

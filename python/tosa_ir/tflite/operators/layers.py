@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tosa_ir.errors import TosaError
+from tosa_ir.tflite import schema
 from tosa_ir.tflite.fixed_point import Factor
 from tosa_ir.tflite.model import Tensor
 from tosa_ir.tflite.operators.op import (
@@ -88,27 +89,26 @@ class _Layer:
         array = op.array(number).ravel()[first : first + count] if op.has(number) else np.zeros(count)
         return op.b.constant(array, self._sums)
 
-    def finished(self, sums: Value, first: int = 0, *, in_float: bool = False) -> Value:
-        """`in_float`: one scale for all filters is multiplied by the input's in float32."""
+    def finished(self, sums: Value, first: int = 0) -> Value:
+        """The result, from the sums of the filters from `first` on."""
         op, scales = self._op, self._weights.scales
         if sums.dtype == "f32":
             return op.activated(sums)
-        given, wanted = float(scale_of(self._input)), float(scale_of(op.result))
-        if len(scales) > 1:
-            products = [given * scale for scale in scales[first : first + sizes_of(sums)[-1]]]
-        else:
-            products = [given * float(scale_of(self._weights))]
-            products = (
-                [float(np.float32(products[0]))] if in_float or self._input.type == "UINT8" else products
-            )
-        sums, number = op.b.with_scale(sums, None), self._places[2]
-        if (
-            sums.dtype == "i48"
-            and op.name != "TRANSPOSE_CONV"
-            and not (op.has(number) and op.input(number).type == "INT64")
-        ):
-            sums = op.saturated(sums, "i32")  # Without a bias of 64 bits, the kernel sums in 32.
-        return op.activated(op.requantised(sums, *[Factor.of(product / wanted) for product in products]))
+        own = scales[first : first + sizes_of(sums)[-1]] if len(scales) > 1 else [scale_of(self._weights)]
+        factors = [Factor.of(scale_of(self._input) * scale / scale_of(op.result)) for scale in own]
+        sums = op.b.with_scale(sums, None)
+        if sums.dtype == "i48" and self._sums_in_32_bits():
+            sums = op.saturated(sums, "i32")
+        return op.activated(op.requantised(sums, *factors))
+
+    def _sums_in_32_bits(self) -> bool:
+        """Which kernel takes int16. Those that sum in 64 bits cut the multiplier to 16."""
+        op, number = self._op, self._places[2]
+        if op.name in ("DEPTHWISE_CONV_2D", "TRANSPOSE_CONV"):
+            return False
+        if op.has(number):
+            return op.input(number).type == "INT32"
+        return schema.names_in("TensorType").get(op.option("quantized_bias_type")) == "INT32"
 
 
 def _conv(op: Op) -> Value:
@@ -154,7 +154,7 @@ def _fully_connected(op: Op) -> Value:
     filters, depth = layer.shape
     x = op.shaped(layer.x, (op.input(0).size // depth, 1, 1, depth))
     sums = op.b.conv2d(x, layer.weights((filters, 1, 1, depth)), layer.bias(0, filters))
-    return op.shaped(layer.finished(sums, in_float=True), op.result.shape)
+    return op.shaped(layer.finished(sums), op.result.shape)
 
 
 def _batch_matmul(op: Op) -> Value:
@@ -167,7 +167,7 @@ def _batch_matmul(op: Op) -> Value:
     sums = op.b.matmul(*sides)
     if sums.dtype == "f32":
         return sums
-    ratio = float(scale_of(op.input(0)) * scale_of(op.input(1))) / float(scale_of(op.result))
+    ratio = scale_of(op.input(0)) * scale_of(op.input(1)) / scale_of(op.result)
     return op.requantised(op.b.with_scale(sums, None), Factor.of(ratio))
 
 

@@ -51,11 +51,10 @@ def zero_of(tensor: Tensor) -> int:
     return tensor.zero_point - 128 * (tensor.type == "UINT8")
 
 
-def scale_of(tensor: Tensor) -> np.float32:
-    """As float32, since the kernels divide some scales in that type."""
+def scale_of(tensor: Tensor) -> float:
     if len(tensor.scales) != 1 or not tensor.scales[0]:
         raise Unexpressed(f"{tensor.name!r} does not have one scale")
-    return np.float32(tensor.scales[0])
+    return tensor.scales[0]
 
 
 def range_of(tensor: Tensor) -> tuple[int, int]:
@@ -108,7 +107,7 @@ class Values:
         self.set(tensor, value)
 
     def initial(self, tensor: Tensor) -> Value:
-        """A constant with the tensor's data. Without any, TFLite Micro fills int8 state with its zero point."""
+        """A constant with the tensor's data, or else with what TFLite Micro fills its state with."""
         if not tensor.nbytes:
             raise Unexpressed(f"TOSA has no type for {tensor.name!r}")
         if (array := held_array(tensor)) is None:
@@ -212,7 +211,7 @@ class Op:
             x = self.b.maximum(x, bounds[0])
             return x if bounds[1] is None else self.b.minimum(x, bounds[1])
         if is_quantised(self.result):
-            scale, limits = scale_of(self.result), range_of(self.result)
+            scale, limits = np.float32(scale_of(self.result)), range_of(self.result)
             bounds = [
                 limit
                 if bound is None

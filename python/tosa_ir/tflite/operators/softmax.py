@@ -23,7 +23,7 @@ def _softmax(op: Op) -> Value:
         return powers * b.reciprocal(b.reduce_sum(powers, -1))
     if not beta > 0 or dtype_of(op.result) not in ("i16", x.dtype):
         raise Unexpressed(f"it is not expressed with a beta of {beta} and a result of {op.result.type}")
-    gain = beta * float(scale_of(op.input(0)))
+    gain = beta * scale_of(op.input(0))
     if x.dtype == "i16":
         return _wide(op, x, gain)
     factor, below = Factor.of(min(gain * 2**26, fixed.ONE)), np.arange(-255, 1)
@@ -54,9 +54,13 @@ def _narrow(op: Op, x: Value, table: Array) -> Value:
     inverse = b.mul(half, fixed.START_SLOPE, shift=31) + fixed.START_OFFSET
     for _ in range(fixed.NEWTON_STEPS):
         inverse = inverse + b.mul(inverse, 2**29 - b.mul(half, inverse, shift=31), shift=31) * 4
+    if np.any((table > 2**30) & (table % 2**14 == 0)):
+        # The kernel doubles the inverse, which saturates at 1. Only such a tie would show that.
+        shares = b.mul(powers, inverse + b.minimum(inverse, 2**30 - 1), shift=31)
+    else:
+        shares = b.mul(powers, inverse, shift=30)
     # The kernel aborts on a sum so large that the shift passes 31. TFLite's other kernels then give 0.
     shift = (_SUM_BITS + 31 - (most - least).bit_length()) - zeros
-    shares = b.mul(powers, inverse, shift=30)
     if (x.shape[-1] or 0) > 2 * (most - least) + 1:
         shares = b.arithmetic_right_shift(shares, b.maximum(shift - 31, 0))
         shift = b.minimum(shift, 31)
@@ -69,9 +73,9 @@ def _of_two(op: Op, x: Value, table: Array) -> Value:
     """Of two numbers, the result depends only on their difference: one table for each of its signs."""
     total = fixed.rounded_shift(table, _SUM_BITS) + 2 ** (31 - _SUM_BITS)
     zeros = 32 - np.frexp(total)[1].astype(np.int64)
-    inverse = fixed.reciprocal(total << (zeros - 1))
+    inverse = fixed.saturated_shift(fixed.reciprocal(total << (zeros - 1)), 1)
     behind, ahead = (
-        np.minimum(fixed.rounded_shift(fixed.high_product(inverse, powers, 30), _SUM_BITS + 23 - zeros), 255)
+        np.minimum(fixed.rounded_shift(fixed.high_product(inverse, powers), _SUM_BITS + 23 - zeros), 255)
         for powers in (table, fixed.ONE)
     )
     pairs = op.shaped(x, (1, op.result.size // 2, 1, 2))
