@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 from collections.abc import Mapping
 
 import numpy as np
 
-from tosa_ir.errors import TosaError
 from tosa_ir.types import Array
 from tosa_passes.targets.ethos_u.emulator import dma, windows
 from tosa_passes.targets.ethos_u.emulator.commands import CommandError, NotModelled, unpacked
@@ -27,8 +25,6 @@ class Npu:
     """An NPU of the kind and size that the commands are for. It decodes their weights only once."""
 
     def __init__(self, commands: bytes) -> None:
-        if importlib.util.find_spec("ethosu") is None:
-            raise TosaError("running an Ethos-U's commands needs Vela: run 'pip install ethos-u-vela'")
         self.hardware, self._commands, self._weights = unpacked(commands)[0], commands, Weights()
         self._noise = noise(self.hardware.buffer_bytes, 0)
         self._kept: Array | None = None

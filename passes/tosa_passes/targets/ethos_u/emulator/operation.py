@@ -116,7 +116,7 @@ class Operation:
 
     def inputs(self) -> dict[str, Extent]:
         """The maps that it reads. No register gives their sizes, which follow from the output's."""
-        height, width, depth = self.extent
+        depth = self.extent[2]
         if self.kind == "elementwise":
             names = ["ifm"] if self.mode in UNARY else ["ifm", "ifm2"]
             return {name: extent for name in names if (extent := self._broadcast(name))}

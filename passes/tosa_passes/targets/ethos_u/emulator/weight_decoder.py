@@ -1,27 +1,31 @@
-"""A program that answers each pickled stream of weights on stdin with its 16-bit numbers, by Vela's codec."""
+"""A program that answers each pickled stream of weights on stdin with its 16-bit numbers.
 
-import array
+Its argument is the file of Vela's codec. It calls the C functions that this exports, since the Python module
+around them loads NumPy and makes an object of each weight, which together take longer than the decoding.
+"""
+
 import contextlib
-import importlib
+import ctypes
 import os
 import pickle
 import signal
 import sys
 
 
-def serve() -> None:
+def serve(codec: ctypes.CDLL) -> None:
     for number in signal.SIGINT, signal.SIGPIPE:
         signal.signal(number, signal.SIG_DFL)
-    codec = importlib.import_module("ethosu.mlw_codec")
     with os.fdopen(os.dup(1), "wb") as answers, contextlib.suppress(EOFError):
         silence = os.open(os.devnull, os.O_WRONLY)  # The codec prints its complaints.
         os.dup2(silence, 1)
         os.dup2(silence, 2)
         while True:
-            numbers = codec.decode(bytearray(pickle.load(sys.stdin.buffer)))
-            pickle.dump(array.array("h", numbers).tobytes(), answers)
+            stream, numbers = pickle.load(sys.stdin.buffer), ctypes.c_void_p()
+            count = codec.mlw_decode(stream, len(stream), ctypes.byref(numbers), 0)
+            pickle.dump(ctypes.string_at(numbers, 2 * count), answers)
             answers.flush()
+            codec.mlw_free_outbuf(numbers)
 
 
 if __name__ == "__main__":
-    serve()
+    serve(ctypes.CDLL(sys.argv[1]))

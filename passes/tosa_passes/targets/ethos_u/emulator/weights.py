@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import itertools
 import pickle
 import subprocess
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tosa_ir.errors import TosaError
 from tosa_ir.types import Array
 from tosa_passes.targets.ethos_u.emulator.commands import CommandError, NotModelled
 from tosa_passes.targets.ethos_u.emulator.memory import Memory, checked
@@ -26,7 +28,7 @@ _FAST_HEADER = 32
 
 class Order(NamedTuple):
     """The loops of a stream, from the outside: blocks of outputs, blocks of inputs, pieces of the kernel,
-    `span` inputs, `lanes` outputs, taps, `step` inputs, and then one number for each of those lanes and inputs.
+    `span` inputs, `lanes` outputs, taps, `step` inputs; and then each of those outputs, and of those inputs.
     """
 
     outputs: int
@@ -136,13 +138,18 @@ def _fast(data: bytes) -> Array:
     entries = [header >> 112 + 9 * number & 511 for number in range(16)]
     palette = np.array([(entry >> 1) * (-1 if entry & 1 else 1) for entry in entries], np.int16)
     bits = 2 if header & 2 else 4
-    return palette[np.arange(256)[:, None] >> np.arange(0, 8, bits) & (1 << bits) - 1].take(body, 0).ravel()
+    in_each_byte: Array = palette[np.arange(256)[:, None] >> np.arange(0, 8, bits) & (1 << bits) - 1]
+    return in_each_byte.take(body, 0).ravel()
 
 
 class Weights:
     """Decodes each stream once. Vela's decoder ends its process at a damaged one, so it gets its own."""
 
     def __init__(self) -> None:
+        codec = importlib.util.find_spec("ethosu") and importlib.util.find_spec("ethosu.mlw_codec")
+        if not (codec and codec.origin):
+            raise TosaError("running an Ethos-U's commands needs Vela: run 'pip install ethos-u-vela'")
+        self._codec = codec.origin
         self._known: dict[tuple[object, ...], Array] = {}
         self._decoder: subprocess.Popen[bytes] | None = None
 
@@ -191,7 +198,7 @@ class Weights:
         return self._known[key]
 
     def _decoded(self, data: bytes) -> Array:
-        program = [sys.executable, "-P", str(Path(__file__).with_name("weight_decoder.py"))]
+        program = [sys.executable, "-IS", str(Path(__file__).with_name("weight_decoder.py")), self._codec]
         pipe = subprocess.PIPE
         self._decoder = decoder = self._decoder or subprocess.Popen(program, stdin=pipe, stdout=pipe)
         assert decoder.stdin and decoder.stdout

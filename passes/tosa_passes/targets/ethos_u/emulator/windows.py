@@ -43,7 +43,7 @@ def _windows(op: Operation, x: Array, fill: int = 0) -> Array:
     if window.kernel == (1, 1):
         return x[::down, ::across][:height, :width, None, None]
     span = (window.kernel[0] - 1) * tall + 1, (window.kernel[1] - 1) * wide + 1
-    view = sliding_window_view(x, span, (0, 1))[::down, ::across, :, ::tall, ::wide]  # type: ignore[call-overload]
+    view = sliding_window_view(x, span, (0, 1))[::down, ::across, :, ::tall, ::wide]
     return np.moveaxis(view[:height, :width], 2, 4)
 
 
@@ -75,7 +75,7 @@ def convolution(op: Operation, memory: Memory, weight: Array | None) -> Array:
 def depthwise(op: Operation, memory: Memory, weight: Array) -> Array:
     dtype = np.int32 if _largest(op, "ifm") * 256 * weight.shape[1] < 2**31 else np.int64
     view = _windows(op, _centred(op, memory, "ifm", dtype))
-    kernel = weight[:, :, 0].T.reshape(view.shape[2:]).astype(dtype, order="C")
+    kernel: Array = weight[:, :, 0].T.reshape(view.shape[2:]).astype(dtype, order="C")
     return np.asarray(np.einsum("hwyxc,yxc->hwc", view, kernel), np.int64)
 
 
