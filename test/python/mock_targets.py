@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
+import tosa_ir
 from tosa_ir import TosaError
 from tosa_ir.graph import Graph
-from tosa_passes import Price, Target
+from tosa_passes import Optimize, Price, Target, run
 
 
 def elements(node):
@@ -43,3 +46,17 @@ def refusing(name, otherwise=lambda _: 1):
         return otherwise(node)
 
     return cost
+
+
+def optimise(module, target, **options):
+    """The report, once the module is known to give the same bits and to cost what the report says."""
+    rng = np.random.default_rng(0)
+    types = module.body.operations[0].type
+    inputs = [rng.integers(-128, 128, type.shape, np.int8) for type in types.inputs]
+    expected = tosa_ir.evaluate(module, inputs)
+    (report,) = run(module, Optimize(target=target, **options))
+    assert target.calls == report.target.trials and target.closings == 1
+    assert module.body.operations[0].type == types
+    np.testing.assert_equal(tosa_ir.evaluate(module, inputs), expected)
+    assert target.price(module).cost == report.target.after.cost
+    return report.target

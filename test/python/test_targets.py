@@ -2,16 +2,18 @@
 
 import json
 import math
+import re
 from importlib.metadata import EntryPoint, EntryPoints
 
 import numpy as np
 import pytest
 
 import tosa_ir
-from mock_targets import Mock, elements, refusing, slow_at
+from mock_targets import Mock, elements, optimise, refusing, slow_at
 from tosa_ir import Builder, TosaError, ops
 from tosa_ir.graph import Graph
 from tosa_passes import Optimize, PassError, Price, Target, rule, run
+from tosa_passes.driver.watching import Watcher, watched_by
 from tosa_passes.targets import lookup
 
 MAX = "tosa.reduce_max"
@@ -21,20 +23,6 @@ def maxima(*lengths):
     """A maximum over an axis of each length, which extreme-by-halves can rewrite."""
     b = Builder()
     return b.finish(*[b.reduce_max(b.input((3, length), "i8"), 1) for length in lengths])
-
-
-def optimise(module, target, **options):
-    """The report, once the module is known to give the same bits and to cost what the report says."""
-    rng = np.random.default_rng(0)
-    types = module.body.operations[0].type
-    inputs = [rng.integers(-128, 128, type.shape, np.int8) for type in types.inputs]
-    expected = tosa_ir.evaluate(module, inputs)
-    (report,) = run(module, Optimize(target=target, **options))
-    assert target.calls == report.target.trials and target.closings == 1
-    assert module.body.operations[0].type == types
-    np.testing.assert_equal(tosa_ir.evaluate(module, inputs), expected)
-    assert target.price(module).cost == report.target.after.cost
-    return report.target
 
 
 def kept(report):
@@ -83,6 +71,74 @@ def test_a_stage_is_a_proposal_too():
     b = Builder()
     module = b.finish(b.transpose(b.clamp(b.transpose(b.input((3, 4), "i8"), (1, 0)), 0, 9), (1, 0)))
     assert kept(optimise(module, Mock(slow_at("tosa.transpose")))) == [("layout", 0)]
+
+
+def test_the_stages_get_a_last_try():
+    @rule(ops.BitwiseNot, exact=True)
+    def not_as_xor(node, rw):
+        return rw.bitwise_xor(node.input, np.full(node.input.sizes, -1, np.int8))
+
+    b = Builder()
+    module = b.finish(*[b.bitwise_not(b.input((4,), "i8")) for _ in range(2)])
+
+    class ByOps(Mock):
+        def price(self, module):
+            return Price(super().price(module).cost + 100 * str(module).count("tosa.const"))
+
+    report = optimise(module, ByOps(slow_at("tosa.bitwise_not")), rules=[not_as_xor])
+    assert kept(report) == [("not-as-xor", 2), ("merge-equal-constants", 0)]
+
+
+def test_a_place_that_did_not_pay_is_not_surveyed_again():
+    surveyed = []
+
+    @rule(ops.BitwiseNot, exact=True)
+    def not_as_xor(node, rw):
+        surveyed.append(node)
+        return rw.bitwise_xor(node.input, -1)
+
+    b = Builder()
+    module = b.finish(b.bitwise_not(b.input((4,), "i8")), b.reduce_max(b.input((3, 4), "i8"), 1))
+    target = Mock(lambda node: 500 if "bitwise" in node.name else slow_at(MAX)(node))
+    assert kept(optimise(module, target, rules=[not_as_xor])) == [("extreme-by-halves", 1)]
+    assert len(surveyed) == 1
+
+
+def test_a_target_may_decline_a_rule_at_an_op():
+    class Choosy(Mock):
+        def declines(self, rule, op):
+            return "too long" if op.name == MAX and op.input.sizes[1] > 4 else None
+
+    assert kept(optimise(maxima(4, 64), Choosy(slow_at(MAX)))) == [("extreme-by-halves", 1)]
+
+
+@pytest.mark.parametrize("max_dram", [0, 2048])
+def test_dram_grows_only_as_far_as_allowed(max_dram):
+    class Spilling(Mock):
+        def price(self, module):
+            return Price(super().price(module).cost, dram=1024 if MAX in str(module) else 2048)
+
+    report = optimise(maxima(4), Spilling(slow_at(MAX)), max_dram=max_dram)
+    assert bool(report.rewrites) == bool(max_dram) != ("max-dram=2KiB would save" in str(report))
+    assert report.more_sram is None
+
+
+def test_a_max_sram_that_is_exceeded_gets_a_warning():
+    heard = []
+    with tosa_ir.listening(heard.append):
+        for max_sram in 2047, 2048:
+            optimise(maxima(4), Mock(elements, sram=lambda _: 2048), max_sram=max_sram)
+    (warning,) = heard
+    assert "takes 2.0 KiB of SRAM, which is more than max-sram" in warning.message
+
+
+def test_progress_shows_the_best_so_far_and_the_report_that_the_trials_ran_out():
+    watcher, shown = Watcher(), []
+    watcher.progress = shown.append
+    with watched_by(watcher):
+        assert not optimise(maxima(4, 64), Mock(slow_at(MAX), lambda _: 4096)).trials_ran_out
+    assert shown[0] == "trial 1 of 40: the input" and re.search(r"best -9\d\.\d% in 4 KiB", shown[-1])
+    assert "after 1 trial, which ran out" in str(optimise(maxima(4), Mock(slow_at(MAX)), trials=1))
 
 
 @pytest.mark.parametrize(("max_sram", "is_kept"), [(0, False), (199, False), (200, True)])

@@ -1,10 +1,14 @@
 """Vela's child processes and ExecuTorch's hook, each with a stand-in. `.ci/checks` runs the real ones."""
 
 import io
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import tosa_ir
@@ -52,6 +56,7 @@ def test_a_crash_or_a_hang_is_only_a_rejected_trial(mode, monkeypatch):
     [
         ("Unknown", "Vela refuses its options: no such memory mode"),
         ("Refuses", "refuses 'tosa.reduce_max': Vela: it is not supported"),
+        ("Unreadable", r"vela.ini: error: Vela compiles no model with this configuration \(Vela: it is not"),
     ],
 )
 def test_velas_reason_is_passed_on(mode, error):
@@ -103,3 +108,46 @@ def test_an_executorch_without_the_hook_is_refused(monkeypatch, members):
 def test_what_executorch_decides_is_no_option(option):
     with pytest.raises(TosaError, match="ExecuTorch decides"), optimize_executorch(**option):
         pass
+
+
+def test_flags_are_those_that_the_report_prints():
+    options = "optimise=size arena-cache-size=2KiB vela-flags='--tensor-allocator Greedy'"
+    (report,) = run(maximum(), Optimize.from_options(f"target={NPU} {options}"))
+    assert "--optimise=Size --arena-cache-size=2048 --tensor-allocator Greedy MODEL" in str(report.target)
+    with pytest.raises(PassError, match="vela-flags cannot have --memory-mode"):
+        run(maximum(), Optimize(target=NPU, vela_flags="--memory-mode=Sram_Only"))
+
+
+@pytest.mark.parametrize("family", ["u55", "u85"])
+@pytest.mark.parametrize("kernel", [1, 3])
+def test_the_u85_declines_to_split_the_channels_of_a_3x3_layer(family, kernel):
+    b = Builder()
+    sums = b.conv2d(b.input((1, 4, 4, 16), "i8"), np.ones((2, kernel, kernel, 16), np.int8))
+    end = Target.ops_of(module := b.finish(b.clamp(b.rescale(sums, "i8", 256), 0, 9)))[-1]
+    vela = Vela(f"ethos-{family}-128", [])
+    assert module and bool(vela.declines("halve-channels", end)) == (family == "u85" and kernel == 3)
+    assert not vela.declines("fold-columns", end)
+
+
+@pytest.mark.parametrize("way", [signal.SIGINT, signal.SIGKILL])
+def test_a_search_that_is_stopped_leaves_no_vela_and_no_file(way, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    program = (
+        "import signal, sys, tosa_ir, tosa_passes as p; signal.signal(2, signal.default_int_handler);"
+        f"p.run(tosa_ir.load(sys.argv[1].encode()), p.Optimize(target='{NPU}', memory_mode='Hangs'))"
+    )
+    search = subprocess.Popen([sys.executable, "-c", program, str(maximum())], stderr=subprocess.DEVNULL)
+    try:
+        wait_until(lambda: list(tmp_path.glob("*/hanging")))
+    finally:
+        search.send_signal(way)
+    search.wait(60)
+    # A worker removes its folder only once its compilation has ended.
+    wait_until(lambda: not list(tmp_path.iterdir()))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -15,7 +15,7 @@ from tosa_passes.targets.curing import Rewritten, rewrites_of
 from tosa_passes.targets.pricing import Pricing
 from tosa_passes.targets.running import compared
 from tosa_passes.targets.target import Price, working_ops
-from tosa_passes.targets.trials import Kept, Priced, Result, Trial, replay
+from tosa_passes.targets.trials import Kept, Priced, Result, Trial, mark_of, replay
 
 # The most ops that are mended one after the other, and the most rules that are tried for each.
 _MAX_FAULTS, _MAX_RULES = 8, 12
@@ -28,6 +28,11 @@ class Fault(NamedTuple):
     @property
     def position(self) -> Position | None:
         return position_of(self.op.location) if self.op else None
+
+    def made_by(self, steps: Sequence[Kept]) -> Kept | None:
+        """The last of these steps that rewrote the op's place. New ops have the old one's location."""
+        place = self.op and str(self.op.location)
+        return next((kept for kept in reversed(steps) if place in (mark[1] for mark in kept.anchors)), None)
 
     def __str__(self) -> str:
         if isinstance(self.op, ops.VariableRead):
@@ -65,13 +70,18 @@ def step_at_fault(given: Trial, start: Result, result: Result, pricing: Pricing)
 
 
 def mended(start: Result, fault: Fault, rules: Sequence[Rule], pricing: Pricing) -> Result | None:
-    """With rewrites after which the target gets it right, whatever they cost."""
+    """With rewrites after which the target gets it right, whatever they cost. Their new ops have to stay."""
+    old = set(map(mark_of, start.best.trial.graph.nodes()))
     for _ in range(_MAX_FAULTS):
         if not fault.op or not (further := _past(start, fault.op, rules, pricing)):
             break
         start, found = further, compared(pricing.target, further.best.trial)
+        if found.is_right:
+            made = [node for node in working_ops(start.best.trial.graph) if mark_of(node) not in old]
+            pricing.gate.needed.update(mark_of(node) for node in made if not isinstance(node, ops.Reshape))
+            return start
         if not found.wrong:
-            return start if found.is_right else None
+            break
         fault = fault_in(start.best.trial, found.wrong, pricing)
     return None
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from tosa_ir.bindings import Module
 from tosa_ir.errors import TosaError
 from tosa_passes.targets.target import Price
-from tosa_passes.targets.trials import Answer, Gate, Trial, lacked_in
+from tosa_passes.targets.trials import Answer, Gate, Trial, lacked_in, mark_of
 
 # Below this many ops, constants included, a trial's time hardly depends on them.
 _FEW_OPS = 2000
@@ -65,7 +65,7 @@ class Pricing:
                     self.ran_out = True
                     return
                 trial.graph.store_constants()
-                asked.append((trial, self._lack_in(trial)))
+                asked.append((trial, self._refusal_of(trial)))
                 if not asked[-1][1]:
                     count = len(trial.graph.nodes())
                     self._usual_ops = self._usual_ops or max(count, _FEW_OPS)
@@ -74,8 +74,8 @@ class Pricing:
                     self.show(doing)
                     yield trial.module
 
-        answers = list(self.target.price_all(modules()))
-        if len(answers) != sum(not lack for _, lack in asked) or not (self.used or asked):
+        answers = list(self.target.price_all(unread := modules()))
+        if len(answers) != sum(not lack for _, lack in asked) or next(unread, None) is not None:
             raise TosaError(f"the target {self.target.name} must give one answer for each module")
         for answer in answers:
             if isinstance(answer, Price) and 0 <= answer.cost < math.inf:
@@ -85,6 +85,9 @@ class Pricing:
                 raise TosaError(f"the target {self.target.name} must give {wanted}, not {answer!r}")
         return [(trial, lack or answers.pop(0)) for trial, lack in asked]
 
-    def _lack_in(self, trial: Trial) -> TosaError | None:
+    def _refusal_of(self, trial: Trial) -> TosaError | None:
+        """One that takes no trial to find."""
+        if self.gate.needed and not self.gate.needed <= set(map(mark_of, trial.graph.nodes())):
+            return TosaError("it undoes a cure")
         lacked = {} if self.target.lacks_is_a_guess else lacked_in(trial.graph, self.target)
         return next((TosaError(f"'{op.name}': {why}", op.location) for op, why in lacked.items()), None)

@@ -10,7 +10,7 @@ from tosa_passes.targets.blame import op_at_fault
 from tosa_passes.targets.curing import Rewritten, rewrites_of, without_lacked
 from tosa_passes.targets.pricing import Pricing
 from tosa_passes.targets.target import Price, Target, working_ops
-from tosa_passes.targets.trials import Answer, Priced, Proposal, Result, Trial, lacked_in, mark_of
+from tosa_passes.targets.trials import Answer, Priced, Proposal, Result, Trial, lacked_in
 
 
 def compiling(
@@ -28,41 +28,46 @@ def compiling(
             answer = next((price for _, price in pricing.ask([("the cures", now.trial)])), answer)
         if isinstance(answer, TosaError) and (left := lacked_in(now.trial.graph, target)):
             raise _listed(target, left)
-    cure = _CureByPrices(given, proposals, pricing)
-    if result := cure.of(now, answer):
+    cure = _CureByPrices(proposals, pricing)
+    if result := cure.of(now, answer, set(now.trial.graph.nodes())):
         return result, [*refusals, *cure.refusals][0]
-    assert cure.dead_end is not None
-    ran_out = f"; trials={pricing.limit} ran out before a cure was found" * pricing.ran_out
-    raise TosaError(f"{target.name} refuses {cure.dead_end.message}{ran_out}", cure.dead_end.position)
+    raise cure.failure()
 
 
 class _CureByPrices:
     """Rewrites the op that is refused, then the one that is refused next, and goes back from a dead end."""
 
-    def __init__(self, given: Trial, proposals: Sequence[Proposal], pricing: Pricing) -> None:
+    def __init__(self, proposals: Sequence[Proposal], pricing: Pricing) -> None:
         self._proposals, self._pricing = proposals, pricing
-        self._given = {mark_of(node) for node in given.graph.nodes()}
         self.refusals: list[TosaError] = []  # without those at ops that the user has never seen
-        self.dead_end: TosaError | None = None  # the first
 
-    def of(self, now: Rewritten, answer: Answer) -> Result | None:
+    def of(self, now: Rewritten, answer: Answer, old: set[Node]) -> Result | None:
+        """`old` are the ops that no step has made. If one of them has no cure, going back would not help."""
         if isinstance(answer, Price):
             return Result(Priced(now.trial, answer), tuple([kept] for kept in now.steps))
-        fault, refusal = _fault_in(now.trial, answer, self._pricing)
-        if not self.refusals or (fault and mark_of(fault) in self._given):
+        nodes, (fault, refusal) = now.trial.graph.nodes(), _fault_in(now.trial, answer, self._pricing)
+        if not self.refusals or fault in old:
             self.refusals.append(refusal)
         # Where one op is refused, others of its name are likely to be, and each would take more trials.
         focus = {node for node in working_ops(now.trial.graph) if fault is None or node.name == fault.name}
         for after in rewrites_of(now, focus, self._proposals, self._pricing.gate):
             is_aimed = fault is not None and not after.ends_in_a_stage
-            if fault and is_aimed and not _changes(after.trial, now.trial.graph.nodes().index(fault)):
+            if fault and is_aimed and not _changes(after.trial, nodes.index(fault)):
                 continue
             if not (answers := self._pricing.ask([(after.steps[-1].step.proposal.name, after.trial)])):
-                break
-            if (is_aimed or isinstance(answers[0][1], Price)) and (result := self.of(after, answers[0][1])):
-                return result
-        self.dead_end = self.dead_end or self.refusals[-1]
+                raise self.failure()
+            if is_aimed or isinstance(answers[0][1], Price):
+                still = {twin for node, twin in zip(nodes, after.trial.numbered) if twin and node in old}
+                if result := self.of(after, answers[0][1], still):
+                    return result
+        if fault in old:
+            raise self.failure()
         return None
+
+    def failure(self) -> TosaError:
+        pricing, last = self._pricing, self.refusals[-1]
+        ran_out = f"; trials={pricing.limit} ran out before a cure was found" * pricing.ran_out
+        return TosaError(f"{pricing.target.name} refuses {last.message}{ran_out}", last.position)
 
 
 def _changes(trial: Trial, number: int) -> bool:

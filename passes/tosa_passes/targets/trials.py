@@ -43,6 +43,7 @@ class Gate:
     target: Target
     exact: bool = False
     dropped: set[str] = field(default_factory=set)  # the proposals whose results the target has got wrong
+    needed: set[Mark] = field(default_factory=set)  # ops that look idle, but keep the target from going wrong
 
     def objection(self, rule: Rule, node: Node) -> str | None:
         if rule.name in self.dropped:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tosa_ir.bindings import Operation
@@ -20,7 +21,7 @@ from tosa_passes.targets.report import MoreDram, MoreSram, Run, TargetReport, fi
 from tosa_passes.targets.running import Comparison, can_run, compared
 from tosa_passes.targets.search import Search
 from tosa_passes.targets.target import Price, totals_of
-from tosa_passes.targets.trials import Gate, Proposals, Result, Step, Trial, apply_step, mark_of, replay
+from tosa_passes.targets.trials import Gate, Kept, Proposals, Result, Step, Trial, apply_step, mark_of, replay
 
 # With fewer trials than this, none is spent on what io=free would save.
 _ENOUGH_TRIALS = 8
@@ -50,7 +51,6 @@ class Tuning:
         self._objective, self._too_large = Objective(), list[Price]()  # of the latest search
         self._warnings: list[tuple[str, Position | None]] = []  # for when the trials are over
         self._dropped: list[str] = []
-        self._input_wrong: str | None = None
         self._start_over()
 
     def _start_over(self) -> None:
@@ -63,41 +63,52 @@ class Tuning:
         if op.name != "builtin.module":
             message = f"a target prices whole modules, so the pass cannot run on '{op.name}'"
             raise TosaError(message, op.location)
-        proposals, target = self._proposals, self._target
-        with contextlib.closing(target), watched_by(None), listening(None):
-            given = Trial(op)
-            start, refusal = compiling(given, [*proposals.cures, *proposals.stages], self._pricing)
-            result, run = self._right_result(given, start) if self._runs else (self._improved(start), None)
-            io_free = self._io_free_saving(given.afresh(), result)
-        before, after = start.best.price, result.best.price
-        if refusal:
-            cures = _names(start, Result(start.best))
+        try:
+            with contextlib.closing(self._target), watched_by(None), listening(None):
+                given = Trial(op)
+                self._cure(given)
+                result, run = self._right_result(given) if self._runs else (self._improved(self._start), None)
+                io_free = self._io_free_saving(given.afresh(), result)
+        finally:
+            for message, position in self._warnings:
+                warn(message, position or op.location)
+        if refusal := self._refusal:
+            cures = _names(self._start.steps())
             cure = f"{cures} cure{'s' * (' ' not in cures)} that"
-            warn(f"{target.name} refuses the input, but {cure}: {refusal.message}", refusal.position)
-        for message, position in self._warnings:
-            warn(message, position or op.location)
-        if 0 < self._wishes.max_sram < after.sram:
-            exceeds = f"the result takes {kib(after.sram)} of SRAM, which is more than max-sram"
+            warn(f"{self._target.name} refuses the input, but {cure}: {refusal.message}", refusal.position)
+        if 0 < self._wishes.max_sram < result.best.price.sram:
+            exceeds = f"the result takes {kib(result.best.price.sram)} of SRAM, which is more than max-sram"
             warn(f"{exceeds}; that option only limits growth, and fit-sram asks for less", op.location)
         replay(op, result.rounds)
-        explain(op, proposals, self._gate)
+        explain(op, self._proposals, self._gate)
+        return self._report(result, run, io_free)
+
+    def _report(self, result: Result, run: Run | None, io_free: float | None) -> TargetReport:
+        before, after = self._start.best, result.best
+        more_sram, more_dram = self._with_more_memory(after.price)
         return TargetReport(
-            target.name,
-            target.unit,
-            totals_of(before),
-            totals_of(after),
+            self._target.name,
+            self._target.unit,
+            totals_of(before.price),
+            totals_of(after.price),
             savings_of(result),
-            sum(pricing.used for pricing in self._pricings),
-            io_free,
-            refusal.message if refusal else None,
-            *self._with_more_memory(after),
-            self._pricing.ran_out,
-            target.compile_command,
-            run,
-            *[self._work_in(price) for price in (before, after)],
-            figures_of(start.best),
-            figures_of(result.best),
+            trials=sum(pricing.used for pricing in self._pricings),
+            io_free_saves=io_free,
+            refusal=self._refusal.message if self._refusal else None,
+            more_sram=more_sram,
+            more_dram=more_dram,
+            trials_ran_out=self._pricing.ran_out,
+            command=self._target.compile_command,
+            run=run,
+            work_before=self._work_in(before.price),
+            work_after=self._work_in(after.price),
+            ops_before=figures_of(before),
+            ops_after=figures_of(after),
         )
+
+    def _cure(self, given: Trial) -> None:
+        cures = [*self._proposals.cures, *self._proposals.stages]
+        self._start, self._refusal = compiling(given, cures, self._pricing)
 
     def _improved(self, start: Result) -> Result:
         wishes, self._too_large = self._wishes, []
@@ -121,35 +132,36 @@ class Tuning:
         self._too_large += search.too_large
         return search.result
 
-    def _right_result(self, given: Trial, start: Result) -> tuple[Result, Run]:
+    def _right_result(self, given: Trial) -> tuple[Result, Run]:
         """The best result that the target computes rightly, if there is one."""
-        name, result = self._target.name, self._improved(start)
-        found = self._compared(result, "the result")
-        first = found
+        name, start, input_wrong = self._target.name, self._start, None
+        result = self._improved(start)
+        first = found = self._compared(result, "the result")
         if result.best is not start.best and (found.wrong or self._is_quick(start)):
             first = self._compared(start, "the input", inside=bool(found.wrong))
         if first.wrong:
             fault = fault_in(start.best.trial, first.wrong, self._pricing)
-            self._input_wrong = f"{fault.position}: {fault}" if fault.position else str(fault)
             outcome = "the result is right" if found.is_right else "no rewrite cures that"
             if found.wrong:
                 self._start_over()
                 if right := mended(start, fault, self._proposals.cures, self._pricing):
-                    outcome, start = f"that is cured by {_names(right, start)}", right
-                    first, result = Comparison(), self._improved(start)
+                    outcome = f"that is cured by {_names(right.steps()[len(start.steps()) :])}"
+                    first, start, result = Comparison(), right, self._improved(right)
                     found = self._compared(result, "the result")
+                elif cure := fault.made_by(start.steps()):
+                    self._drop(cure, first.wrong)
+                    self._cure(given)
+                    return self._right_result(given)
             self._warnings.append((f"{name} compiles the input wrongly: {fault}; {outcome}", fault.position))
-        while found.wrong and not first.wrong:
-            self._drop(given, start, result, found.wrong)
-            self._start_over()
+            input_wrong = f"{fault.position}: {fault}" if fault.position else str(fault)
+        while found.wrong and not first.wrong and result.best is not start.best:
+            self._drop(step_at_fault(given, start, result, self._pricing), found.wrong)
             result = self._improved(start) if len(self._dropped) < _MAX_DROPPED else self._given_up(start)
             found = self._compared(result, "the result")
-            first = found if result.best is start.best else first
         if found.unchecked:
             self._warnings.append((f"the result was not checked on {name}: {found.unchecked}", None))
-        return result, Run(
-            found.wrong, found.unchecked, found.calls, found.inner_tensors, self._input_wrong, self._dropped
-        )
+        run = Run(found.wrong, found.unchecked, found.calls, found.inner_tensors, input_wrong, self._dropped)
+        return result, run
 
     def _is_quick(self, start: Result) -> bool:
         return self._work_in(start.best.price).get("operations", 0) <= _FEW_OPERATIONS
@@ -158,12 +170,12 @@ class Tuning:
         self._pricing.show(f"running {what}")
         return compared(self._target, result.best.trial, inside)
 
-    def _drop(self, given: Trial, start: Result, result: Result, how: str) -> None:
-        step, _, anchors = step_at_fault(given, start, result, self._pricing)
-        self._dropped.append(name := step.proposal.name)
+    def _drop(self, kept: Kept, how: str) -> None:
+        self._dropped.append(name := kept.step.proposal.name)
         self._gate.dropped.add(name)
         message = f"{name} is dropped, because {self._target.name} compiles its result wrongly: {how}"
-        self._warnings.append((message, position_of(anchors[0][1]) if anchors else None))
+        self._warnings.append((message, position_of(kept.anchors[0][1]) if kept.anchors else None))
+        self._start_over()
 
     def _given_up(self, start: Result) -> Result:
         if self._is_fitting:
@@ -209,7 +221,6 @@ class Tuning:
         return {}
 
 
-def _names(result: Result, earlier: Result) -> str:
-    """Of the proposals that lead from one to the other."""
-    *others, last = dict.fromkeys(kept.step.proposal.name for kept in result.steps()[len(earlier.steps()) :])
+def _names(steps: Sequence[Kept]) -> str:
+    *others, last = dict.fromkeys(kept.step.proposal.name for kept in steps)
     return f"{', '.join(others)} and {last}" if others else last

@@ -25,6 +25,7 @@ from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.types import Array
 from tosa_passes.targets.blame import main_of
+from tosa_passes.targets.ethos_u import support
 from tosa_passes.targets.ethos_u.emulator import CommandError, Emulator, Program, work_of
 from tosa_passes.targets.ethos_u.workers import Workers
 from tosa_passes.targets.target import Miscompiled, Price, Target, TargetError
@@ -114,15 +115,14 @@ class Vela(Target):
         return found
 
     def lacks(self, op: Node) -> str | None:
+        if not (reason := support.lacks(op, self._family)):
+            return None
         tensors = [value for value in op.inputs + op.outputs if value.maybe_type]
         if any(value.is_float for value in tensors):
-            return (
-                "an Ethos-U takes no floats; quantise the model with integer inputs and outputs, "
-                "or leave this op to the CPU with --tosa-partition"
-            )
+            return f"{reason}; export the model with integer inputs and outputs, or use --tosa-partition"
         if any(value.type.static_shape is None for value in tensors):
-            return "it has an unknown size; give the inputs' sizes with --tosa-infer-shapes=input-shapes=..."
-        return None
+            return f"{reason}; give the inputs' sizes first, with --tosa-infer-shapes=input-shapes=..."
+        return reason
 
     def declines(self, rule: str, op: Node) -> str | None:
         if self._family == "u85" and rule in ("halve-channels", "third-channels"):

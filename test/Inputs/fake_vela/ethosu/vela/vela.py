@@ -20,15 +20,16 @@ def main(arguments):
     folder = Path(arguments[arguments.index("--output-dir") + 1])
     mode = next(word for word in arguments if word.startswith("--memory-mode=")).partition("=")[2]
     configparser.ConfigParser().read(word[9:] for word in arguments if word.startswith("--config="))
-    size = (folder / "model.tosa").stat().st_size
-    is_rewritten = size > 1000
+    model = (folder / "model.tosa").read_bytes()
+    is_rewritten, is_the_tests_model = len(model) > 1000, np.int32([3, 16]).tobytes() in model
     if mode == "Unknown":
         raise VelaError
-    if mode == "Refuses":
+    if mode == "Unreadable" or (mode == "Refuses" and is_the_tests_model):
         raise RuntimeError("it is not supported")
     if is_rewritten and mode == "Crashes":
         os.kill(os.getpid(), signal.SIGKILL)
     if is_rewritten and mode == "Hangs":
+        (folder / "hanging").touch()
         time.sleep(600)
     cycles = 10 if is_rewritten else 100
     (folder / "model_summary_x.csv").write_text(
