@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from tosa_ir.errors import TosaError
@@ -90,9 +90,10 @@ def _hardware(config: int) -> Hardware:
     raise NotModelled(f"the commands are for an unknown NPU (configuration {config:#010x})")
 
 
-def started(hardware: Hardware, words: list[int]) -> Iterator[tuple[str, int, Registers]]:
-    """Each operation's kind and parameter, with the registers, which hold only until the next is taken."""
-    is_u85, registers, stream = hardware.family == 85, Registers(), iter(words)
+def started(hardware: Hardware, words: list[int]) -> Iterator[tuple[str, int, Registers, Set[str]]]:
+    """Each operation's kind, parameter and registers, and which of those were set since the last one."""
+    is_u85, registers, changes, stream = hardware.family == 85, Registers(), dict[str, int](), iter(words)
+    kinds = _OPERATIONS | ({_BRANCH: "branch"} if is_u85 else {})
     names = _REGISTERS | (_U85_REGISTERS if is_u85 else _U65_REGISTERS)
     ignored = _TIMING if is_u85 else _TIMING | {_U55_BUFFER_START}
     for word in stream:
@@ -102,11 +103,11 @@ def started(hardware: Hardware, words: list[int]) -> Iterator[tuple[str, int, Re
         if code in ignored:
             continue
         if code in names:
-            registers[names[code]] = value
-        elif code in _OPERATIONS:
-            yield _OPERATIONS[code], value, registers
-        elif code == _BRANCH and is_u85:
-            yield "branch", value, registers
+            changes[names[code]] = value
+        elif code in kinds:
+            registers = Registers(registers, **changes)
+            yield kinds[code], value, registers, changes.keys()
+            changes = {}
         elif code == _STOP:
             return
         else:

@@ -41,12 +41,7 @@ def copy(op: Operation, memory: Memory) -> None:
         views[end] = memory.view(_region(op, end), op.word(end), shape, _strides(op, end))
         if is_indexed:
             chosen[end] = np.arange(planes)[:, None], _indices(op, memory, planes, rows)
-    values = views["source"][chosen["source"]] if "source" in chosen else views["source"]
-    if "target" in chosen:
-        scattered = views["target"].copy()
-        scattered[chosen["target"]] = values
-        values = scattered
-    store(views["target"], values)
+    store(views["target"], views["source"][chosen.get("source", ...)], chosen.get("target", ...))
 
 
 def _indices(op: Operation, memory: Memory, planes: int, rows: int) -> Array:

@@ -55,7 +55,7 @@ def elementwise(op: Operation, memory: Memory) -> Array:
 
 
 def _operand(op: Operation, memory: Memory, name: str) -> Array:
-    if extent := op.inputs().get(name):
+    if extent := op.inputs.get(name):
         values = memory.read(op, name, extent).astype(np.int64)
     else:
         scalar = signed(op.word("scalar"), 32) if op.is_u85 else op.as_type_of(name, "scalar16")

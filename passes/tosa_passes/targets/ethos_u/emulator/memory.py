@@ -9,7 +9,7 @@ import numpy as np
 
 from tosa_ir.types import Array
 from tosa_passes.targets.ethos_u.emulator.commands import CommandError, NotModelled
-from tosa_passes.targets.ethos_u.emulator.operation import CHAINED, IN_MEMORY, Extent, Operation, signed
+from tosa_passes.targets.ethos_u.emulator.operation import CHAINED, IN_MEMORY, Extent, Operation, Pair, signed
 
 INTERNAL = -1  # the region of the NPU's own memory
 _BRICK = 16
@@ -60,7 +60,7 @@ class Memory:
         if op.storage(name) != IN_MEMORY:
             raise NotModelled("a feature map is stored in three tiles")
         (height, width, depth), registers, dtype = extent, op.registers, op.dtype(name)
-        down, across = (signed(op.word(f"{name}_stride_{axis}"), 32) for axis in "yx")
+        down, across = strides_of(op, name)
         in_bricks, brick_stride = op.bits(f"{name}_precision", 6), op.word(f"{name}_stride_c")
         bricks, rest = divmod(depth, _BRICK) if in_bricks else (0, depth)
         middle = min(registers[f"{name}_width0"] + 1, width)
@@ -85,7 +85,12 @@ def checked(extent: Extent) -> Extent:
     return extent
 
 
-def store(stored: Array, values: Array) -> None:
+def strides_of(op: Operation, name: str) -> Pair:
+    """The U55 reverses an axis with a negative one."""
+    return signed(op.word(f"{name}_stride_y"), 32), signed(op.word(f"{name}_stride_x"), 32)
+
+
+def store(stored: Array, values: Array, index: Any = ...) -> None:
     if not stored.flags.writeable:
         raise CommandError("an operation writes over the constants")
-    stored[...] = values
+    stored[index] = values

@@ -14,6 +14,7 @@ from tosa_passes.targets.ethos_u.emulator.elementwise import elementwise
 from tosa_passes.targets.ethos_u.emulator.memory import INTERNAL, Memory, checked, noise
 from tosa_passes.targets.ethos_u.emulator.operation import Operation, operations_in
 from tosa_passes.targets.ethos_u.emulator.output import scaled_sums, table_input_of, write_output
+from tosa_passes.targets.ethos_u.emulator.repeats import as_one, runs_of
 from tosa_passes.targets.ethos_u.emulator.scaling import scale_of
 from tosa_passes.targets.ethos_u.emulator.weights import Weights
 
@@ -32,19 +33,23 @@ class Npu:
     def execute(self, regions: Mapping[int, Array]) -> None:
         """`regions` has the bytes behind each of the driver's base addresses."""
         own = self._noise.copy()
-        memory = Memory({**regions, INTERNAL: own})
+        regions = {**regions, INTERNAL: own}
+        memory, is_small = Memory(regions), self.hardware.family == 55 and len(own) <= _SMALL_BUFFER
         with contextlib.closing(self._weights):
-            for op in operations_in(self._commands):
-                if op.kind == "branch":
-                    raise NotModelled("a branch is not modelled: Vela does not say what sets its condition")
-                if op.kind == "dma":
-                    dma.copy(op, memory)
-                    continue
-                checked(op.extent)
-                if (result := self._result(op, memory)) is not None:
-                    write_output(op, memory, result)
-                if not op.is_u85 and len(own) <= _SMALL_BUFFER and table_input_of(op) is None:
-                    own[:] = self._noise
+            for run in runs_of(operations_in(self._commands)):
+                whole = as_one(run, regions)
+                for op, seen in [whole] if whole else [(op, memory) for op in run]:
+                    self._perform(op, seen)
+                    if is_small and op.kind != "dma" and table_input_of(op) is None:
+                        own[:] = self._noise
+
+    def _perform(self, op: Operation, memory: Memory) -> None:
+        if op.kind == "branch":
+            raise NotModelled("a branch is not modelled: Vela does not say what sets its condition")
+        if op.kind == "dma":
+            dma.copy(op, memory)
+        elif checked(op.extent) and (result := self._result(op, memory)) is not None:
+            write_output(op, memory, result)
 
     def _result(self, op: Operation, memory: Memory) -> Array | None:
         if op.kind == "elementwise":

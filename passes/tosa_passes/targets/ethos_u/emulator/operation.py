@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,10 +36,17 @@ class Window(NamedTuple):
     covered: Pair  # the rows and columns under all the windows, after upscaling and without the padding
 
 
+@dataclass
 class Operation:
-    def __init__(self, hardware: Hardware, kind: str, parameter: int, registers: Registers) -> None:
-        self.hardware, self.kind, self.parameter, self.registers = hardware, kind, parameter, registers
-        self.is_u85 = hardware.family == 85
+    hardware: Hardware
+    kind: str
+    parameter: int
+    registers: Registers
+    changed: Set[str] = frozenset()  # the registers that were set for it
+
+    @property
+    def is_u85(self) -> bool:
+        return self.hardware.family == 85
 
     def bits(self, register: str, first: int, count: int = 1) -> int:
         return self.registers[register] >> first & (1 << count) - 1
@@ -55,7 +64,7 @@ class Operation:
             raise NotModelled(f"the elementwise operation {self.parameter} is unknown")
         return _ELEMENTWISE[self.parameter] if self.kind == "elementwise" else ""
 
-    @property
+    @cached_property
     def extent(self) -> Extent:
         """Of the output, before it is transposed."""
         registers = self.registers
@@ -87,7 +96,7 @@ class Operation:
             return False
         return self.is_u85 or not (self.mode == "max" or (self.mode == "average" and self.is_padded))
 
-    @property
+    @cached_property
     def is_padded(self) -> bool:
         return any(self.registers[f"pad_{side}"] for side in ("top", "bottom", "left", "right"))
 
@@ -101,6 +110,7 @@ class Operation:
         """If not, it leaves its sums for the next operation."""
         return not self.is_u85 or self.kind in ("elementwise", "resize") or not self.bits("accumulator", 6)
 
+    @cached_property
     def window(self) -> Window:
         registers, steps = self.registers, self.registers["kernel_stride"]
         stride = 1 + (steps >> 1 & 1) + 2 * (steps >> 9 & 1), 1 + (steps & 1) + 2 * (steps >> 6 & 1)
@@ -114,6 +124,7 @@ class Operation:
         kernel = (span[0] - 1) // dilation[0] + 1, (span[1] - 1) // dilation[1] + 1
         return Window(kernel, stride, dilation, pad, (rows, columns))
 
+    @cached_property
     def inputs(self) -> dict[str, Extent]:
         """The maps that it reads. No register gives their sizes, which follow from the output's."""
         depth = self.extent[2]
@@ -125,7 +136,7 @@ class Operation:
         found = {"ifm2": self.extent} if self.first_sums == "ifm2" else {}
         if self.mode == "none":
             return found
-        window, factor = self.window(), 2 if self.registers["upscale"] else 1
+        window, factor = self.window, 2 if self.registers["upscale"] else 1
         mixes = self.kind == "convolution" or self.mode == "reduce_sum"
         channels = self.registers["ifm_depth"] + 1 if mixes else depth
         found["ifm"] = -(-window.covered[0] // factor), -(-window.covered[1] // factor), channels

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from tosa_ir.types import Array
+from tosa_ir.types import Array, integer_range
 from tosa_passes.targets.ethos_u.emulator.commands import NotModelled
 from tosa_passes.targets.ethos_u.emulator.memory import INTERNAL, Memory
 from tosa_passes.targets.ethos_u.emulator.operation import Operation
 from tosa_passes.targets.ethos_u.emulator.scaling import Scale, rounding_of, scale_of
 
 TABLE_BYTES = 2048
+_RANGES = {size: integer_range(8 * size, False) for size in (2, 4, 8)}
 _RECORD = 10  # bytes for each channel: a bias, a multiplier and a shift
 _U85_TABLE_INPUTS = {1: "u1", 4: "i1", 5: "i1", 7: "i1", 8: "i2", 9: "i2"}
 _U55_FORCED_TYPES = {2: "u1", 3: "i1", 5: "i2"}
@@ -44,7 +45,8 @@ def write_output(op: Operation, memory: Memory, x: Array) -> None:
     if table_input is not None:
         x = _looked_up(op, memory, _clipped(x, np.iinfo(table_input).min, np.iinfo(table_input).max))
     # What is still too wide loses its high bits, which is how the U85 casts.
-    x = np.broadcast_to(x.astype(dtype, copy=False), op.extent)
+    x = x.astype(dtype, copy=False)
+    x = x if x.shape == op.extent else np.broadcast_to(x, op.extent)
     if op.is_u85:
         if axis := op.bits("ofm_precision", 9, 2):
             x = np.flip(x, axis - 1)
@@ -55,18 +57,15 @@ def write_output(op: Operation, memory: Memory, x: Array) -> None:
 
 
 def _clipped(x: Array, lowest: int, highest: int) -> Array:
-    held = np.iinfo(x.dtype)
-    if lowest <= held.min and held.max <= highest:
-        return x
-    return np.minimum(np.maximum(x, np.int64(lowest)), np.int64(highest))
+    least, most = _RANGES[x.itemsize]
+    return x if lowest <= least and most <= highest else x.clip(max(lowest, least), min(highest, most))
 
 
 def _bounds(op: Operation) -> tuple[int, int]:
     dtype, clipping = op.dtype("ofm"), op.bits("activation", 12, 3)
     if not clipping if op.is_u85 else clipping or dtype.itemsize < 4:
         return op.as_type_of("ofm", "lowest"), op.as_type_of("ofm", "highest")
-    held = np.iinfo(np.int64 if dtype.itemsize == 8 else np.int32)
-    return held.min, held.max
+    return _RANGES[max(dtype.itemsize, 4)]
 
 
 def table_input_of(op: Operation) -> np.dtype[Any] | None:
@@ -93,4 +92,4 @@ def _looked_up(op: Operation, memory: Memory, x: Array) -> Array:
         return memory.view(INTERNAL, start + 256 * slot, (256,), (dtype.itemsize,), dtype).take(index)
     base, slope = memory.view(INTERNAL, start, (2, 512), (2, 4), "<i2").astype(np.int32)
     fine: Array = (base.take(index >> 7) << 7) + slope.take(index >> 7) * (index & 127)
-    return fine if dtype.itemsize == 4 else _clipped(fine + 64 >> 7, -(2**15), 2**15 - 1)
+    return fine if dtype.itemsize == 4 else _clipped(fine + 64 >> 7, *_RANGES[2])

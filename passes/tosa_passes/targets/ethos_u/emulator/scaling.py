@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,29 +23,36 @@ class Scale(NamedTuple):
     ahead: int = 0
 
     def on(self, x: Array) -> Array:
-        multiplier, shift = self.multiplier, self.shift
+        multiplier: Any = self.multiplier
+        shift: Any = self.shift
         if isinstance(multiplier, int) and isinstance(shift, int) and multiplier == 1 << shift:
             return x
-        largest = max(int(x.max()), -int(x.min())) * int(np.max(multiplier))
-        wide = np.int64 if largest < 1 << 62 and np.max(shift) < 63 else object
-        multiplier, shift = np.asarray(multiplier).astype(wide), np.asarray(shift).astype(wide)
-        product = x.astype(wide, copy=False) * multiplier
-        positive, negative = self._offsets(np.atleast_1d(shift))
-        product += np.where(x < 0, negative, positive) if (positive != negative).any() else positive
-        product >>= shift
-        return np.asarray(product if wide is np.int64 else product.clip(-(1 << 62), 1 << 62), np.int64)
+        largest = 1 << 31 if x.itemsize < 8 else max(int(x.max()), -int(x.min()))
+        if largest * _most(multiplier) > 1 << 62 or _most(shift) > 62:
+            exact = [np.asarray(each).astype(object) for each in (x, multiplier, np.atleast_1d(shift))]
+            return self._rounded(exact[0] * exact[1], exact[2]).clip(-(1 << 62), 1 << 62).astype(np.int64)
+        return self._rounded(np.multiply(x, multiplier, dtype=np.int64), shift)
 
-    def _offsets(self, shift: Array) -> tuple[Array, Array]:
-        """What is added before the shift, to numbers from 0 up and to those below."""
+    def _rounded(self, product: Array, shift: Any) -> Array:
         half, nudge = (1 << shift) >> 1, (shift > 31 - self.ahead) * (1 << 30 >> self.ahead)
-        return {
-            "half_up": (half, half),
-            "half_away": (half, half - (shift > 0)),
-            "double": (half + nudge, half - nudge),
-            "double_up": (half + nudge, half + nudge),
-            "to_zero": (0 * half, (1 << shift) - 1),
-            "down": (0 * half, 0 * half),
+        # What is added before the shift, and what more to a negative number.
+        offset, more = {
+            "half_up": (half, 0),
+            "half_away": (half, -1 * (shift > 0)),
+            "double": (half + nudge, -2 * nudge),
+            "double_up": (half + nudge, 0),
+            "to_zero": (0, (1 << shift) - 1),
+            "down": (0, 0),
         }[self.rounding]
+        if _most(abs(more)):
+            product += (product < 0) * more
+        product += offset
+        product >>= shift
+        return product
+
+
+def _most(numbers: int | Array) -> int:
+    return numbers if isinstance(numbers, int) else int(numbers.max())
 
 
 def rounding_of(op: Operation, name: str) -> str:

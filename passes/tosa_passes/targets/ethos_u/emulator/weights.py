@@ -57,7 +57,7 @@ def _filled(taps: list[int], group: int, extra: int = 0) -> tuple[int, ...]:
 
 
 def _u55_order(op: Operation, outputs: int, depth: int, output_block: int) -> Order:
-    window, is_wide = op.window(), op.dtype("ifm").itemsize == 2
+    window, is_wide = op.window, op.dtype("ifm").itemsize == 2
     if op.kind == "depthwise":
         input_block, span, step, group = 1, 1, 1, 4
     elif op.bits("kernel_stride", 2):
@@ -73,7 +73,7 @@ def _u55_order(op: Operation, outputs: int, depth: int, output_block: int) -> Or
 
 
 def _u85_order(op: Operation, outputs: int, depth: int, output_block: int) -> Order:
-    window, is_wide, macs = op.window(), op.dtype("ifm").itemsize == 2, op.hardware.macs
+    window, is_wide, macs = op.window, op.dtype("ifm").itemsize == 2, op.hardware.macs
     lanes, is_sparse = (
         macs // 8 // _MICROBLOCK_PIXELS[op.bits("accumulator", 8, 3)],
         op.bits("weight_format", 4),

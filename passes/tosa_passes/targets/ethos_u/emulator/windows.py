@@ -21,7 +21,7 @@ _FRACTION_BITS = 16  # that a resize's sums have; and the bits below an argmax's
 
 
 def _centred(op: Operation, memory: Memory, name: str, dtype: Any) -> Array:
-    values = memory.read(op, name, op.inputs()[name]).astype(dtype)
+    values = memory.read(op, name, op.inputs[name]).astype(dtype)
     if zero_point := op.zero_point(name):
         values -= zero_point
     return values
@@ -29,7 +29,7 @@ def _centred(op: Operation, memory: Memory, name: str, dtype: Any) -> Array:
 
 def _windows(op: Operation, x: Array, fill: int = 0) -> Array:
     """A view of what each output sees: `[height, width, kernel height, kernel width, depth]`."""
-    window = op.window()
+    window = op.window
     if upscale := op.registers["upscale"]:
         x = x.repeat(2, 0).repeat(2, 1)[: window.covered[0], : window.covered[1]]
         if upscale != _NEAREST:
@@ -93,7 +93,7 @@ def pool(op: Operation, memory: Memory) -> Array:
     mode = op.mode
     if mode == "none":
         return np.zeros(op.extent, np.int64)
-    is_copy = op.window().kernel == (1, 1) and mode != "reduce_sum"
+    is_copy = op.window.kernel == (1, 1) and mode != "reduce_sum"
     is_small = op.dtype("ifm").itemsize < 4 and (is_copy or mode in ("max", "min"))
     x = _centred(op, memory, "ifm", np.int32 if is_small else np.int64)
     if mode in ("max", "min"):

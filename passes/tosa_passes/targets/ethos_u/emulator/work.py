@@ -28,7 +28,7 @@ def _work(op: Operation) -> Work:
     if op.kind == "dma":
         size = math.prod(dma.extent_of(op))
         return Work(1, size, size, 0)
-    inputs = op.inputs()
+    inputs = op.inputs
     sizes = {
         name: math.prod(extent) * op.dtype(name).itemsize
         for name, extent in {**inputs, "ofm": op.extent}.items()
@@ -41,5 +41,5 @@ def _work(op: Operation) -> Work:
         streams += [f"scale{core}_length" for core in range(1 if op.is_u85 else op.hardware.cores)]
     if op.kind in ("convolution", "depthwise"):
         depth = inputs["ifm"][2] if op.kind == "convolution" else 1
-        macs = math.prod(op.extent) * math.prod(op.window().kernel) * depth
+        macs = math.prod(op.extent) * math.prod(op.window.kernel) * depth
     return Work(1, sum(sizes.values()) + sum(map(op.word, streams)), written, macs)
