@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from tosa_passes.checking.rules import RuleError, check_rule
     from tosa_passes.executorch import optimize_executorch
     from tosa_passes.rewrite import Example, Outcome, Rewriter, Rule, rule, rules_pass
-    from tosa_passes.targets.target import Price, Target
+    from tosa_passes.targets.target import Miscompiled, Price, Target
     from tosa_passes.transforms.fold_batch_norm import FoldBatchNorm
     from tosa_passes.transforms.fold_constants import FoldConstants
     from tosa_passes.transforms.infer_shapes import InferShapes
     from tosa_passes.transforms.layout import LayoutReport, OptimizeLayout
     from tosa_passes.transforms.legalize import Legalize
     from tosa_passes.transforms.optimize import Optimize
+    from tosa_passes.transforms.partition import Partition
     from tosa_passes.transforms.reduce_transposes import ReduceTransposes
     from tosa_passes.transforms.simplify import Simplify
     from tosa_passes.transforms.to_tensor import ToTensor
@@ -32,10 +33,12 @@ __all__ = [
     "InferShapes",
     "LayoutReport",
     "Legalize",
+    "Miscompiled",
     "NumericsError",
     "Optimize",
     "OptimizeLayout",
     "Outcome",
+    "Partition",
     "Pass",
     "PassError",
     "Price",
@@ -57,7 +60,7 @@ __all__ = [
 _HOMES = {class_name: f"transforms.{module}" for module, class_name in OUR_PASSES.values()} | {
     "LayoutReport": "transforms.layout",
     **dict.fromkeys(["Example", "Outcome", "Rewriter", "Rule", "rule", "rules_pass"], "rewrite"),
-    **dict.fromkeys(["Price", "Target"], "targets.target"),
+    **dict.fromkeys(["Miscompiled", "Price", "Target"], "targets.target"),
     "optimize_executorch": "executorch",
     "RuleError": "checking.rules",
     "check_rule": "checking.rules",

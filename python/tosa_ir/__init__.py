@@ -12,19 +12,34 @@ if TYPE_CHECKING:
     from tosa_ir.builder import Builder
     from tosa_ir.diagnostics import listening
     from tosa_ir.interpreter import evaluate
+    from tosa_ir.meanings import Meaning, meaning
     from tosa_ir.reading import load
     from tosa_ir.shapes import ShapeError
     from tosa_ir.writing import save
 
-__all__ = ["Builder", "ShapeError", "TosaError", "evaluate", "listening", "load", "ops", "save", "shapes"]
+__all__ = [
+    "Builder",
+    "Meaning",
+    "ShapeError",
+    "TosaError",
+    "evaluate",
+    "listening",
+    "load",
+    "meaning",
+    "ops",
+    "save",
+    "shapes",
+]
 
 # Imported on first use: a short run of the command is mostly start-up.
 _HOMES = {
     "Builder": "builder",
+    "Meaning": "meanings",
     "ShapeError": "shapes",
     "evaluate": "interpreter",
     "listening": "diagnostics",
     "load": "reading",
+    "meaning": "meanings",
     "save": "writing",
 }
 

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tosa_ir.bindings import Module, new_context
-from tosa_ir.diagnostics import listening
+from tosa_ir.diagnostics import listening, warn
 from tosa_ir.errors import Diagnostic, TosaError
 from tosa_ir.graph import Node
 from tosa_ir.graph.functions import name_of
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.arguments import checked_inputs
 from tosa_ir.interpreter.comparison import compare, computed_elements, tolerance_of
+from tosa_ir.interpreter.custom import Reference
 from tosa_ir.interpreter.inputs import find_inputs
+from tosa_ir.ops import Variable
 from tosa_ir.types import Array
 from tosa_opt.arrays import portable, write_arrays
 from tosa_opt.inputs import display_name, read_module
@@ -43,7 +46,7 @@ def _run(flags: RunFlags, status: Status) -> int:
         )
     status.stage(f"reading {display_name(flags.model)}")
     module = read_module(flags.model, new_context(flags.bindings))
-    interpreter = Interpreter(module)
+    interpreter = Interpreter(module, meanings=_meanings(flags.meanings))
     function = interpreter.function(flags.function or "main")
     if flags.function not in (None, name_of(function)):
         raise TosaError(f"there is no function '{flags.function}'; there is '{name_of(function)}'")
@@ -60,6 +63,9 @@ def _run(flags: RunFlags, status: Status) -> int:
         status.stage(f"running {name_of(function)}")
     else:
         run = lambda: interpreter.run(function, inputs)  # noqa: E731
+    if flags.target:
+        status.stage(f"running on {flags.target}")
+        outputs = _on_target(flags, module, interpreter, inputs)
     outputs = run() if outputs is None else outputs
     timing = _timing(run, flags.repeat) if flags.repeat else None
 
@@ -76,11 +82,42 @@ def _run(flags: RunFlags, status: Status) -> int:
     return 0
 
 
+def _meanings(paths: tuple[str, ...]) -> Sequence[Reference]:
+    if not paths:
+        return ()
+    from tosa_passes.rewrite.meanings import meanings_in
+
+    return meanings_in(*paths)
+
+
 def _random_run(interpreter: Interpreter, function: Node, seed: int) -> tuple[list[Array], list[Array]]:
     trial = find_inputs(interpreter, function, seed)
     if trial.error:
         raise trial.error
     return trial.inputs, trial.outputs
+
+
+def _on_target(flags: RunFlags, module: Module, interpreter: Interpreter, inputs: list[Array]) -> list[Array]:
+    from tosa_passes.targets.lookup import find_target
+    from tosa_passes.targets.running import can_run
+    from tosa_passes.targets.target import Miscompiled, TargetError
+
+    with contextlib.closing(find_target(flags.target, **flags.vela_options())) as target:
+        if not can_run(target):
+            raise TosaError(f"the target {target.name} has no way to run a model: it must define 'run'")
+        try:
+            price = target.price(module)  # noqa: F841 (While it is held, Vela does not compile again.)
+        except TosaError as refusal:
+            blame = "" if isinstance(refusal, TargetError) else f"{target.name} refuses the model: "
+            raise TosaError(blame + refusal.message, refusal.position or flags.model) from None
+        try:
+            (outputs,) = target.run(module, [inputs])
+        except TosaError as error:
+            verdict = "is compiled wrongly for" if isinstance(error, Miscompiled) else "was not checked on"
+            raise TosaError(f"the model {verdict} {target.name}: {error.message}", flags.model) from None
+    if variable := next((node for node in interpreter.graph.nodes() if isinstance(node, Variable)), None):
+        warn(f"one run cannot show whether {target.name} keeps the state of this variable", variable.location)
+    return outputs
 
 
 def _compiled(
