@@ -179,15 +179,17 @@ def test_a_model_with_variables_is_called_several_times(keeps, said):
 def test_a_rule_that_vela_miscompiles_is_dropped():
     """On the U55, Vela ignores a slice of rows that a MATMUL reads."""
 
-    @rule(ops.Reverse, exact=True)
-    def reverse_twice(node, rw):
-        return inner.input if (inner := node.input.made_by(ops.Reverse)) else None
+    flip = ~np.arange(-128, 128, dtype=np.int8)
+
+    @rule(ops.Table, exact=True)
+    def flip_twice(node, rw):
+        return inner.input if (inner := node.input.made_by(ops.Table)) else None
 
     b = Builder()
     rows = b.slice(b.input((1, 8, 16), "i8"), (0, 4, 0), (1, 1, 16))
-    sums = b.matmul(b.reverse(b.reverse(rows, 2), 2), b.input((1, 16, 16), "i8"))
+    sums = b.matmul(b.table(b.table(rows, flip), flip), b.input((1, 16, 16), "i8"))
     module = b.finish(b.rescale(sums, "i8", 256))
     before, others = str(module), list(Optimize.parts())
-    (report,) = run(module, Optimize(target="ethos-u55-128", rules=[reverse_twice], skip=others))
-    assert report.target.run.dropped == ["reverse-twice"] and not report.target.unchecked
+    (report,) = run(module, Optimize(target="ethos-u55-128", rules=[flip_twice], skip=others))
+    assert report.target.run.dropped == ["flip-twice"] and not report.target.unchecked
     assert str(module) == before

@@ -8,6 +8,7 @@ turn a crash into an error.
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import gc
 import os
 import select
@@ -69,12 +70,16 @@ def supervise(program: str, command: Callable[[list[str], Status], int]) -> int:
     """Run `command` on this process's arguments, and return the exit code."""
     _fill_closed_streams()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If it were ignored, the child's exit code would be lost.
-    (hear, say), (await_reply, reply) = os.pipe(), os.pipe()
+    (hear, say), (await_reply, reply), (lifeline, held) = os.pipe(), os.pipe(), os.pipe()
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
     child = os.fork()
     if child == 0:
         os.close(hear)
         os.close(reply)
+        os.close(held)
+        # If the supervisor is killed, this pipe closes, and SIGIO ends the child too.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
         _work(program, command, Status(say, await_reply))
     os.close(say)
     return _Watch(program, child).until_done(hear, reply)
