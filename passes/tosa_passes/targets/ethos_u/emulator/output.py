@@ -39,7 +39,9 @@ def scaled_sums(op: Operation, memory: Memory, sums: Array) -> Array:
 
 def write_output(op: Operation, memory: Memory, x: Array) -> None:
     dtype, table_input = op.dtype("ofm"), table_input_of(op)
-    if zero_point := op.zero_point("ofm"):
+    # The U55 has no zero point for 32 bits, and older versions of Vela leave any value in that register.
+    has_zero_point = op.is_u85 or dtype.itemsize < 4 or op.bits("activation", 12, 3)
+    if has_zero_point and (zero_point := op.zero_point("ofm")):
         x = x.astype(np.int64, copy=False) + zero_point
     x = _clipped(x, *_bounds(op))
     if table_input is not None:
