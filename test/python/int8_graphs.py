@@ -236,10 +236,13 @@ def shuffled(b, x):
 def heads(b, x):
     count, depth = b.pick(2, 3), b.pick(1, 4)
     y = b.reshape(b.layer(x, (count * depth, 1, 1, x.shape[3])), (-1, count, depth))
-    y = activation(b, b.transpose(y, b.pick((1, 0, 2), (1, 0, 2), (1, 2, 0))))
-    if b.chance(0.5):
-        return y
-    return pointwise(b, b.reshape(b.transpose(y, (1, 0, 2)), (1, 1, -1, b.pick(count, count * y.shape[2]))))
+    return activation(b, b.transpose(y, b.pick((1, 0, 2), (1, 0, 2), (1, 2, 0))))
+
+
+@step
+def joined_heads(b, x):
+    y = b.transpose(b.reshape(x, (-1, *x.shape[2:])), (1, 0, 2))
+    return pointwise(b, b.reshape(y, (1, 1, b.pick(y.shape[0], y.shape[0], math.prod(y.shape[:2])), -1)))
 
 
 @step
@@ -298,7 +301,9 @@ def total(b, x):
     if b.chance(0.3):
         second = b.rescale_by(b.widened(y, shift=29 - bits), "i32", multiplier, 33, rounding=b.rounding)
     else:
-        second = b.widened(y, *b.pick((multiplier, 32 - bits), (1 << 30, 30 - bits), (1 << 30, 31 - bits)))
+        second = b.widened(
+            y, *b.pick((multiplier, 32 - bits), *[(1 << 30, 30 - bits)] * 2, (1 << 30, 31 - bits))
+        )
     return b.narrowed(b.pick(b.add, b.sub)(*b.pick((first, second), (second, first))))
 
 
@@ -369,10 +374,14 @@ def cut(b, x):
 
 
 @step
+def reverse(b, x):
+    return b.reverse(x, b.pick(1, 2, 3, 3))
+
+
+@step
 def move(b, x):
     rows = b.reshape(x, (1, -1, x.shape[3]))
     choices = (
-        lambda: b.reverse(x, b.between(1, 3)),
         lambda: b.tile(x, [1, *(b.pick(1, 2) for _ in "hwc")]),
         lambda: b.pad(x, [(0, 0), *((b.pick(0, 1), b.pick(0, 2)) for _ in "hwc")], b.zero()),
         lambda: b.reshape(x, b.rng.permutation(x.shape).tolist()),
