@@ -31,9 +31,9 @@ class Chain:
     source: Value
     nodes: Sequence[Node]  # each after those that it reads
 
-    def values(self) -> dict[Value, Array]:
+    def values(self, inputs: Array = EVERY_INT8) -> dict[Value, Array]:
         """What each op gives, with a row for each value of the source and a column for each channel."""
-        found = {self.source: EVERY_INT8[:, None]}
+        found = {self.source: inputs[:, None]}
         for node in self.nodes:
             if isinstance(node, ops.Elementwise):
                 data = [found[x] if x in found else constant_of(x).reshape(1, -1) for x in node.data_inputs]
@@ -43,7 +43,13 @@ class Chain:
         return found
 
 
-def chains_ending_at(end: Node, accepts: Callable[[Value], bool]) -> Iterator[Chain]:
+def _is_int8(value: Value) -> bool:
+    return is_integer(value) and value.dtype == "i8"
+
+
+def chains_ending_at(
+    end: Node, accepts: Callable[[Value], bool], is_source: Callable[[Value], bool] = _is_int8
+) -> Iterator[Chain]:
     """The chains that nothing else reads from, shortest first. `accepts` judges each constant operand."""
     count = math.prod(end.output.sizes)
     nodes: list[Node] = []
@@ -70,7 +76,7 @@ def chains_ending_at(end: Node, accepts: Callable[[Value], bool]) -> Iterator[Ch
                 return
         if len(open_ends) == 1:
             (source,) = open_ends
-            if is_integer(source) and source.dtype == "i8" and math.prod(source.sizes) == count:
+            if is_source(source) and math.prod(source.sizes) == count:
                 yield Chain(source, nodes[::-1])
 
 
