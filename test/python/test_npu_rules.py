@@ -29,7 +29,8 @@ def rewritten(seed):
     )
     expected, fired = tosa_ir.evaluate(module, inputs), []
     with editing(module.operation) as graph, module.context:
-        for rule in random.Random(seed).sample(PROPOSALS, len(PROPOSALS)):
+        # An earlier rule takes places from a later one, so the order changes.
+        for rule in PROPOSALS[:: (-1) ** (seed // len(names))]:
             attempts, nodes = (
                 Attempts(graph),
                 [node for node in graph.nodes() if isinstance(node, rule.kinds)],
