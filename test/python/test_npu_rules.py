@@ -5,6 +5,8 @@ For a long run, set TOSA_RANDOM_GRAPHS to the number of graphs, and TOSA_RANDOM_
 
 import os
 import random
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,3 +57,10 @@ def test_the_bits_are_kept(seed):
 def test_every_rule_meets_a_graph():
     fired = {name for seed in SEEDS for name in (FIRED[seed] if seed in FIRED else rewritten(seed))}
     assert [rule.name for rule in PROPOSALS if rule.name not in fired] == []
+
+
+def test_the_manual_lists_each_proposal_once():
+    page = (Path(__file__).parents[2] / "docs/proposals.md").read_text()
+    assert sorted(re.findall(r"^\| `(.*?)` \|", page, re.MULTILINE)) == sorted(
+        rule.name for rule in PROPOSALS
+    )
