@@ -86,6 +86,12 @@ def test_what_no_input_can_make_run_is_refused(case, complaint):
     assert caught.value.position.file == "odd.mlir" and caught.value.position.line
 
 
+def test_a_multiple_of_minus_one_is_what_the_result_says():
+    x = np.arange(6, dtype=np.float32).reshape(2, 3)
+    module = legalized(("tile", ["2x3xf32", [-1, 2]], "6x6xf32"))
+    assert (tosa_ir.evaluate(module, [x])[0] == np.tile(x, (3, 2))).all()
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_transpose_of_any_rank_is_done_within_rank_6(seed):
     rng = np.random.default_rng(seed)

@@ -64,7 +64,10 @@ def test_a_softmax_that_divides_after_the_product_is_put_together_again(mask):
     module = b.finish(softmax(b, b.input(SHAPE), mask=mask, columns=3))
     tosa_passes.run(module, [tosa_passes.Optimize(), tosa_passes.rules_pass("mine", [squares_instead])()])
     x, values = np.arange(128, dtype="f4").reshape(SHAPE), np.arange(48, dtype="f4").reshape(2, 8, 3)
-    np.testing.assert_allclose(tosa_ir.evaluate(module, [x, values])[0], (x * x) @ values, rtol=1e-6)
+    wanted = (x * x) @ values
+    if mask:
+        x[1, 3], wanted[1, 3] = -np.inf, 0
+    np.testing.assert_allclose(tosa_ir.evaluate(module, [x, values])[0], wanted, rtol=1e-6)
 
 
 @pytest.mark.parametrize(

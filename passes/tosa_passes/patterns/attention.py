@@ -16,8 +16,7 @@ from tosa_passes.rewrite.matching import before_reshapes, uniform
 class Softmax(NamedTuple):
     """The softmax of `input` along `axis`. If it is `masked`, a line of minus infinity gives zeros, not NaN.
 
-    --tosa-optimize divides after attention's product with the values, which is then `product`. So let
-    `finish` make the matched op's `output` of the softmax.
+    --tosa-optimize divides after attention's product with the values, which is then `product`.
     """
 
     input: Value
@@ -26,7 +25,11 @@ class Softmax(NamedTuple):
     output: Value
     product: ops.MatMul | None = None
 
-    def finish(self, rw: Rewriter, probabilities: Tensor) -> Tensor:
+    def finish(self, rw: Rewriter, probabilities: Tensor, *, is_masked: bool = False) -> Tensor:
+        """What replaces the matched op: the softmax, with the mask unless it has one, and the product."""
+        if self.masked and not is_masked:
+            is_empty = rw.equal(rw.reduce_max(self.input, self.axis), -math.inf)
+            probabilities = rw.select(is_empty, 0, probabilities)
         if self.product is None:
             return probabilities
         a = rw.cast(rw.reshape(probabilities, self.product.a.shape), self.product.a.dtype)

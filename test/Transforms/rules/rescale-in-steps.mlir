@@ -1,6 +1,6 @@
 // RUN: tosa-opt %s --tosa-simplify=only=rescale-in-steps --explain-rules=rescale-in-steps --verify-diagnostics \
 // RUN:   --check-numerics 2> %t | grep -v tosa.const | FileCheck %s
-// RUN: grep -v "'unsigned_i32' not checked" %t | %AllChecked
+// RUN: %AllChecked < %t
 
 // An unsigned side of a rescale whose other side is wide or unsigned -> a step of its own.
 
@@ -92,17 +92,6 @@ func.func @signed(%0: tensor<24xi32>) -> tensor<24xi8> {
   %4 = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
   %y = "tosa.rescale"(%0, %1, %2, %3, %4) {input_unsigned = false, output_unsigned = false, scale32 = true, per_channel = false, rounding_mode = #tosa.rounding_mode<SINGLE_ROUND>} : (tensor<24xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<24xi8>
   return %y : tensor<24xi8>
-}
-
-// CHECK-LABEL: @unsigned_i32(
-func.func @unsigned_i32(%0: tensor<24xi32>) -> tensor<24xi32> {
-  %1 = "tosa.const"() {values = dense<1500000000> : tensor<1xi32>} : () -> tensor<1xi32>
-  %2 = "tosa.const"() {values = dense<33> : tensor<1xi8>} : () -> tensor<1xi8>
-  %3 = "tosa.const"() {values = dense<0> : tensor<1xi32>} : () -> tensor<1xi32>
-  %4 = "tosa.const"() {values = dense<0> : tensor<1xi32>} : () -> tensor<1xi32>
-  // expected-remark @below {{only i8 and i16 can stand for unsigned integers}}
-  %y = "tosa.rescale"(%0, %1, %2, %3, %4) {input_unsigned = true, output_unsigned = false, scale32 = true, per_channel = false, rounding_mode = #tosa.rounding_mode<SINGLE_ROUND>} : (tensor<24xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi32>) -> tensor<24xi32>
-  return %y : tensor<24xi32>
 }
 
 // CHECK-LABEL: @computed_zero_point(

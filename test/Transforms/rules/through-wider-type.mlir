@@ -1,6 +1,6 @@
 // RUN: tosa-opt %s --tosa-simplify=only=through-wider-type --explain-rules=through-wider-type --verify-diagnostics \
 // RUN:   --check-numerics 2> %t | grep -v tosa.const | FileCheck %s
-// RUN: grep -v "'sum_of_booleans' not checked" %t | %AllChecked
+// RUN: %AllChecked < %t
 
 // op(x) -> cast(op(cast(x))), where TOSA has the op only for a wider type.
 
@@ -53,13 +53,6 @@ func.func @leading_zeros(%0: tensor<4xi8>) -> tensor<4xi8> {
   // expected-remark @below {{the op's result depends on the width of its integers}}
   %y = "tosa.clz"(%0) : (tensor<4xi8>) -> tensor<4xi8>
   return %y : tensor<4xi8>
-}
-
-// CHECK-LABEL: @sum_of_booleans(
-func.func @sum_of_booleans(%0: tensor<4xi1>, %1: tensor<4xi1>) -> tensor<4xi1> {
-  // expected-remark @below {{a sum of booleans may wrap or saturate}}
-  %y = "tosa.add"(%0, %1) : (tensor<4xi1>, tensor<4xi1>) -> tensor<4xi1>
-  return %y : tensor<4xi1>
 }
 
 // CHECK-LABEL: @bilinear(

@@ -109,7 +109,7 @@ def _transposed(rw: Rewriter, x: Data, sizes: Sequence[int], perms: Sequence[int
     joint = [math.prod(sizes[axes[number]] for number in run) for run in sorted(runs)]
     order = [sorted(runs).index(run) for run in runs]
     if len(order) <= MAX_RANK:
-        return rw.transpose(reshaped(rw, x, joint), order) if len(order) > 1 else x
+        return rw.transpose(reshaped(rw, x, joint), order) if order != sorted(order) else x
     place, stray = next((place, axis) for place, axis in enumerate(order) if axis != place)
     step = [*range(place), stray, *[axis for axis in range(place, len(order)) if axis != stray]]
     moved = _transposed(rw, x, joint, step)

@@ -82,14 +82,14 @@ def power_as_products(power: ops.Pow, rw: Rewriter) -> Outcome:
         return rw.skip("the exponent is too large")
     if exponent == 0:
         return 1
-    square: Value | Tensor = power.input1 if exponent > 0 else rw.reciprocal(power.input1)
+    square: Value | Tensor = power.input1 if exponent >= 1 else rw.reciprocal(power.input1)
     result = None
     for place, bit in enumerate(reversed(f"{abs(int(exponent)):b}")):
         square = rw.mul(square, square) if place else square
         if bit == "1":
             result = square if result is None else rw.mul(square, result)
     assert result is not None
-    return result if result.shape == power.output.shape else rw.broadcast_to(result, power.output.shape)
+    return rw.broadcast_to(result, power.output.shape)
 
 
 @power_as_products.example

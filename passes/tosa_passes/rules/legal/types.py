@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from tosa_ir import ops, profiles
@@ -41,7 +40,7 @@ def cast_in_steps(cast: ops.Cast, rw: Rewriter) -> Outcome:
     if x.is_float and result == "i1":
         return rw.logical_not(rw.equal(x if x.element.bits > 8 else rw.cast(x, "f32"), 0))
     middle = "i8" if x.dtype == "i1" else "f32"
-    if not _has_cast(x.dtype, middle) or not (_has_cast(middle, result) or _has_cast("f32", result)):
+    if not (_has_cast(x.dtype, middle) and (result == "f32" or _has_cast("f32", result))):
         return rw.skip("TOSA has no way between these types")
     return rw.cast(rw.cast(x, middle), result)
 
@@ -131,17 +130,14 @@ def through_wider_type(node: Node, rw: Rewriter) -> Outcome:
     """op(x) -> cast(op(cast(x))), where TOSA has the op only for a wider type."""
     if isinstance(node, ops.Cast | ops.Identity) or profiles.is_in_tosa_1_0(node):
         return None
-    data = node.on_true if isinstance(node, ops.Select) else node.inputs[0]
-    if isinstance(wider := _wider_types(node, data, rw), Skip):
+    if isinstance(wider := _wider_types(node, node.inputs[0], rw), Skip):
         return wider
     for dtype in wider:
         for signature in profiles.signatures(node.name):
-            if signature.operands[node.inputs.index(data)] == dtype and _keeps_precision(node, signature):
+            if signature.operands[0] == dtype and _keeps_precision(node, signature):
                 changes: dict[str, Any] = {"acc_type": signature.accumulator} if signature.accumulator else {}
                 for name, number in node.operand_names.items():
-                    if (value := node.inputs[number]).maybe_type and value.dtype != signature.operands[
-                        number
-                    ]:
+                    if (value := node.inputs[number]).dtype != signature.operands[number]:
                         changes[name] = _converted(value, signature.operands[number], rw)
                 return rw.cast(rw.copy(node, signature.results[0], **changes), node.output.dtype)
     return rw.skip("TOSA has the op for no type that holds these values")
@@ -154,18 +150,17 @@ def _keeps_precision(node: Node, signature: profiles.Signature) -> bool:
         (value.element, parse_element(name))
         for value, name in zip(values, signature.operands + signature.results)
     ]
-    if signature.accumulator and (old := getattr(node, "acc_type", None)):
-        pairs.append((parse_element(old), parse_element(signature.accumulator)))
+    if signature.accumulator:
+        pairs.append((parse_element(node.attributes()["acc_type"]), parse_element(signature.accumulator)))
     return all(
-        old.name == new.name
-        or (old.bits < new.bits and (old.kind == "f") == (new.kind == "f") and new.name != "i48")
+        old.name == new.name or (old.bits < new.bits and (old.kind == "f") == (new.kind == "f"))
         for old, new in pairs
     ) and not (isinstance(node, ops.Resize) and signature.operands[0] != signature.results[0])
 
 
 def _converted(value: Value, dtype: str, rw: Rewriter) -> Tensor:
     """A zero point must stay a constant."""
-    array = value.array if value.made_by(ops.Constant) and math.prod(value.sizes) == 1 else None
+    array = value.array if value.shape == (1,) else None
     return rw.cast(value, dtype) if array is None else rw.constant(array, dtype)
 
 
