@@ -22,7 +22,7 @@ from typing import Any
 from tosa_ir import Builder, flatbuffer, ops
 from tosa_ir.bindings import Module, Operation
 from tosa_ir.errors import TosaError
-from tosa_ir.graph import Graph, Node, Value
+from tosa_ir.graph import Graph, Node, Value, walk
 from tosa_ir.types import Array
 from tosa_passes.targets.blame import main_of
 from tosa_passes.targets.ethos_u import support
@@ -150,8 +150,8 @@ class Vela(Target):
         program, main = self.compile(module), main_of(Graph(module.operation))
         assert main is not None
         arguments, results = main.blocks[0].arguments, main.blocks[0].nodes()[-1].inputs
-        # Vela drops an argument that nothing reads.
-        is_taken = [bool(value.uses) or len(program.inputs) == len(arguments) for value in arguments]
+        needed = _needed_in(main)  # Vela drops the other arguments.
+        is_taken = [value in needed or len(program.inputs) == len(arguments) for value in arguments]
         if [math.prod(each.shape) for each in program.outputs] != [math.prod(each.sizes) for each in results]:
             raise Miscompiled("the compiled model has other outputs than the model", main.location)
         try:
@@ -241,6 +241,14 @@ class Vela(Target):
                 "memory mode, and begin comments with ';', since Vela stops reading at a '#'",
                 config or None,
             )
+
+
+def _needed_in(function: Node) -> set[Value]:
+    needed: set[Value] = set()
+    for node in reversed(walk(function)):
+        if not node.outputs or not needed.isdisjoint(node.outputs):
+            needed.update(node.inputs)
+    return needed
 
 
 def _as_result(array: Array, like: Value) -> Array:
