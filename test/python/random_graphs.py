@@ -322,6 +322,28 @@ def convolution(g):
         (rescale if x.element == "i8" else batch_norm)(g, y)
 
 
+def grouped_convolution(g):
+    """As exporters write it: a convolution for each slice of the channels, and a concat. Then another layer."""
+    x = g.pick(["f32"], rank=4)
+    batch, *sizes, depth = x.shape
+    width = g.random.choice([width for width in range(1, 1 + max(depth // 2, 1)) if depth % width == 0])
+    (kernel, result, attributes), channels, groups = (
+        windows(g, sizes, dilates=True),
+        g.random.randint(1, 4),
+        [],
+    )
+    for start in range(0, depth, width)[:4]:
+        shape = (batch, *sizes, width)
+        part = g.op("slice", [x, g.sizes([0, 0, 0, start]), g.sizes(shape)], shape)
+        weights = g.weights((channels, *kernel, width), "f32")
+        groups.append(product(g, "conv2d", [part, weights], (batch, *result, channels), attributes))
+    depth = channels * len(groups)
+    y = batch_norm(g, g.op("concat", groups, (batch, *result, depth), attributes=["axis = 3 : i32"]))
+    y = clamp(g, y, 0, 6) if g.chance(0.7) else y
+    geometry = [integers("pad", [0] * 4), integers("stride", [1, 1]), integers("dilation", [1, 1])]
+    product(g, "conv2d", [y, g.weights((3, 1, 1, y.shape[3]), "f32")], (*y.shape[:3], 3), geometry)
+
+
 def batch_norm(g, x):
     perms = g.perms(x.rank) if g.chance(0.6) else None
     x, axis = (g.transpose(x, perms), perms.index(x.rank - 1)) if perms else (x, x.rank - 1)
@@ -338,6 +360,7 @@ def batch_norm(g, x):
             x,
             g.reshape(vector, [size if index == along else 1 for index, size in enumerate(x.shape)]),
         )
+    return x
 
 
 def pool(g):
@@ -425,6 +448,9 @@ def random_graph(seed):
     g = Text(seed)
     g.argument(g.shape(g.random.randint(2, 5)), g.random.choice(["f32", "f32", "f32", "i8", "i32"]))
     grow(g, g.random.choice([3, 6, 12, 24]))
+    if seed % 8 in (2, 5):
+        grouped_convolution(g)
+        grow(g, g.random.choice([0, 3]))
     unused = [
         value for value in g.pool if value.name not in g.used and math.prod(value.shape) <= 20 * MAX_ELEMENTS
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -37,9 +38,15 @@ class Comparison(NamedTuple):
         return self.error / self.allowed if self.allowed else 0.0
 
     def __str__(self) -> str:
-        return self.fault or (
-            f"worst error {self.error:.3g}, with {self.allowed:.3g} allowed" if self.error else "identical"
-        )
+        rounding = f"worst error {self.error:.3g}, with {self.allowed:.3g} allowed"
+        return self.fault or (rounding if self.error else "identical")
+
+    def as_fault(self, wrong: int, place: int, shape: Sequence[int], old: object, new: object) -> Comparison:
+        """`place` is where the worst element lies in the flat array."""
+        index = [int(number) for number in np.unravel_index(place, shape)]
+        fault = f"differs in {wrong} of {math.prod(shape)} elements; the worst is {index}"
+        amounts = f" (error {self.error:.3g}, with {self.allowed:.3g} allowed)" * bool(self.allowed)
+        return self._replace(fault=f"{fault}, which is {new!s}, not {old!s}{amounts}")
 
 
 def compare(expected: Array, found: Array, relative: float, absolute: float | None = None) -> Comparison:
@@ -71,19 +78,7 @@ def compare(expected: Array, found: Array, relative: float, absolute: float | No
     if result.error <= result.allowed:
         return result
     wrong, place = int(np.count_nonzero(errors > allowed)), int(differing[worst])
-    return result._replace(
-        fault=described_fault(result, wrong, place, expected.shape, wanted[worst], got[worst])
-    )
-
-
-def described_fault(
-    worst: Comparison, wrong: int, place: int, shape: tuple[int, ...], expected: object, found: object
-) -> str:
-    """`place` is where the worst element lies in the flat array."""
-    index = [int(number) for number in np.unravel_index(place, shape)]
-    fault = f"differs in {wrong} of {math.prod(shape)} elements; the worst is {index}"
-    fault += f", which is {found!s}, not {expected!s}"
-    return fault + f" (error {worst.error:.3g}, with {worst.allowed:.3g} allowed)" * bool(worst.allowed)
+    return result.as_fault(wrong, place, expected.shape, wanted[worst], got[worst])
 
 
 def _scale(magnitudes: Array) -> float:

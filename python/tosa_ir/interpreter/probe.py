@@ -31,6 +31,6 @@ class Probe:
         self.note_undefined(node, operands)
         return results
 
-    def note_undefined(self, node: Node, operands: list[Array]) -> None:
+    def note_undefined(self, node: Node, operands: list[Array], *_: object) -> None:
         if node not in self.undefined and (message := undefined_in(node, operands)):
             self.undefined[node] = message

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -17,10 +18,9 @@ from tosa_ir.meanings import Meaning
 from tosa_ir.types import Array
 from tosa_passes.checking.numerics.blame.copies import copy_of
 from tosa_passes.checking.numerics.blame.replay import blame
-from tosa_passes.checking.numerics.findings import Changed, NotChecked
 from tosa_passes.checking.numerics.function_check import FunctionCheck
 from tosa_passes.checking.numerics.pairing.program import Version
-from tosa_passes.checking.numerics.report import NumericsReport, Verdict
+from tosa_passes.checking.numerics.report import Changed, NotChecked, NumericsReport, Verdict
 from tosa_passes.driver.pipeline import Pipeline, Step, run_steps, steps_of
 from tosa_passes.driver.watching import watched_by
 from tosa_passes.rewrite.meanings import meanings_of
@@ -42,7 +42,8 @@ def check_numerics(
     original = module.operation
     steps = steps_of(pipeline, original)
     copy = copy_of(original, steps)
-    return _check(original, copy, steps, lambda: run_steps(copy, steps), inputs, seed, meanings)
+    execute = functools.partial(run_steps, copy, steps)
+    return check_steps(copy, steps, execute, inputs=inputs, seed=seed, meanings=meanings, original=original)
 
 
 def check_steps(
@@ -52,60 +53,40 @@ def check_steps(
     *,
     inputs: Sequence[Array] | None = None,
     seed: int = 0,
-) -> NumericsReport:
-    """The same check, where `execute` runs the steps on `op` in place."""
-    return _check(copy_of(op, steps), op, steps, execute, inputs, seed)
-
-
-def _check(
-    original: Operation,
-    op: Operation,
-    steps: Sequence[Step],
-    execute: Callable[[], object],
-    inputs: Sequence[Array] | None,
-    seed: int,
     meanings: Sequence[Meaning] = (),
+    original: Operation | None = None,
 ) -> NumericsReport:
-    meanings = [*meanings_of(step.action for step in steps), *meanings]
-    before = Version(original, meanings)
+    """The same check, where `execute` runs the steps on `op` in place. `original` is a copy of `op`."""
+    original = copy_of(op, steps) if original is None else original
+    before = Version(original, [*meanings_of(step.action for step in steps), *meanings])
     given = {} if inputs is None else _assign(inputs, before.functions)
     execute()
-    after = Version(op, meanings)
+    after = Version(op, before.meanings)
     verdicts, called, undefined = {}, set[Node](), dict[Node, str]()
     # Only its callers can observe a private function, so a pass may specialise it for them, or remove it.
-    for path, function in sorted(before.functions.items(), key=lambda item: _is_private(item[1])):
+    private = {path for path, function in before.functions.items() if visibility_of(function) == "private"}
+    for path, function in sorted(before.functions.items(), key=lambda item: item[0] in private):
         position = position_of(function.location)
-        if _is_private(function) and path not in given:
+        if path in private and path not in given:
             if path not in after.functions:
                 continue
             if function in called:
                 verdicts[path] = Verdict(path, True, "through its callers", position)
                 continue
-
-        def check_of(later: Version, path: str = path) -> FunctionCheck:
-            return FunctionCheck(path, before, later, given.get(path), seed)
-
+        check = FunctionCheck(path, before, given.get(path), seed)
         with watched_by(None), listening(None), np.errstate(all="ignore"):
-            check = check_of(after)
             try:
-                verdicts[path] = Verdict(path, True, check.run(), position)
+                verdicts[path] = Verdict(path, True, check.run(after), position)
                 called |= check.called
             except NotChecked as skipped:
                 verdicts[path] = Verdict(path, False, str(skipped), skipped.position or position)
             except Changed as change:
-                raise blame(
-                    original, steps, function, path, change, lambda op: check_of(Version(op, meanings)).run()
-                ) from None
+                raise blame(original, steps, function, change, check.rerun) from None
         undefined |= check.undefined
     ordered = tuple(verdicts[path] for path in before.functions if path in verdicts)
-    warnings = (
-        Diagnostic("warning", position_of(node.location), text) for node, text in grouped(undefined).items()
-    )
+    texts = grouped(undefined)
+    warnings = (Diagnostic("warning", position_of(node.location), texts[node]) for node in texts)
     return NumericsReport(ordered, tuple(warnings))
-
-
-def _is_private(function: Node) -> bool:
-    return visibility_of(function) == "private"
 
 
 def _assign(inputs: Sequence[Array], functions: dict[str, Node]) -> dict[str, list[Array]]:

@@ -2,9 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tosa_ir.errors import Diagnostic, Position, TosaError
+from tosa_ir.graph import Node
+
+
+class Changed(Exception):
+    """The later function is not the same, and the message says how.
+
+    `locate` finds the op of the original at which the two first part, which takes another run of both.
+    """
+
+    def __init__(self, how: str, locate: Callable[[], Node | None] = lambda: None) -> None:
+        super().__init__(how)
+        self.locate = locate
+
+
+class NotChecked(Exception):
+    """The check cannot vouch for a function."""
+
+    def __init__(self, reason: str, position: Position | None = None) -> None:
+        super().__init__(reason)
+        self.position = position
 
 
 class NumericsError(TosaError):
@@ -52,7 +73,5 @@ class NumericsReport:
         return self.passed
 
     def __str__(self) -> str:
-        return (
-            "\n".join(map(str, [*self.warnings, *self.verdicts]))
-            or "warning: numerics not checked: there is no function"
-        )
+        lines = [*self.warnings, *self.verdicts] or ["warning: numerics not checked: there is no function"]
+        return "\n".join(map(str, lines))

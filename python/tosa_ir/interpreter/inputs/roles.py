@@ -39,13 +39,12 @@ class Marks(NamedTuple):
 
 def role_of(argument: Value, functions: list[Node]) -> Role | None:
     """What all the argument's readers can take; None if none of them minds."""
-    roles = [role for use in _readers(argument, functions, _passes_range) if (role := _role_in(*use))]
+    uses = _readers(argument, functions, lambda user: isinstance(user, _PASSING))
+    roles = [role for use in uses if (role := _role_in(*use))]
     if not roles:
         return None
-    greatest = min(role.greatest for role in roles)
-    return Role(
-        min(max(role.least for role in roles), greatest), greatest, any(role.distinct for role in roles)
-    )
+    least, greatest, distinct = zip(*roles)
+    return Role(min(max(least), *greatest), min(greatest), any(distinct))
 
 
 def marks_of(argument: Value, functions: list[Node], constant: Callable[[Value], Array | None]) -> Marks:
@@ -69,10 +68,6 @@ def marks_of(argument: Value, functions: list[Node], constant: Callable[[Value],
     return Marks(sorted(numbers), is_mask)
 
 
-def _passes_range(user: Node) -> bool:
-    return isinstance(user, _PASSING)
-
-
 def _readers(
     argument: Value, functions: list[Node], passes: Callable[[Node], bool]
 ) -> Iterator[tuple[Node, int]]:
@@ -82,11 +77,8 @@ def _readers(
         for user, number in pending.pop().uses:
             yield user, number
             is_gathered = isinstance(user, ops.Gather) and number == ops.Gather.values
-            onward = (
-                user.outputs
-                if user.copies or is_gathered or passes(user)
-                else _entered(user, number, functions)
-            )
+            is_passed = user.copies or is_gathered or passes(user)
+            onward = user.outputs if is_passed else _entered(user, number, functions)
             pending += [value for value in onward if value not in seen]
             seen.update(onward)
 

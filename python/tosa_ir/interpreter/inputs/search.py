@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ _MAX_TRIED_ELEMENTS = 2**22
 _COMMON_SIZES = (4, 2, 1, 3, 8, 5, 6, 7, 16, 9, 12, 32, 33, 64, 128, 224)
 _FLOAT_RANGES = (None, (0.5, 1.5), (0.02, 0.5), (2.0, 4.0))  # None is the standard normal
 _INTEGER_RANGES = (None, (1, 7), (0, 1), (1, 1), (0, 0))  # None is wide
+Shapes = tuple[tuple[int, ...], ...]
 
 
 class Attempt(NamedTuple):
@@ -62,9 +63,7 @@ def try_inputs(interpreter: Interpreter, function: Node, inputs: Sequence[Array]
 def find_inputs(interpreter: Interpreter, function: Node, seed: int) -> Attempt:
     """The best run that was found."""
     source = Inputs(interpreter.graph, function)
-    _, best = source.search(
-        lambda guess: try_inputs(interpreter, function, source.draw(guess, seed), Probe())
-    )
+    _, best = source.search(lambda way: try_inputs(interpreter, function, source.draw(way, seed), Probe()))
     interpreter.warn_of(best.undefined)
     return best
 
@@ -72,7 +71,7 @@ def find_inputs(interpreter: Interpreter, function: Node, seed: int) -> Attempt:
 class Guess(NamedTuple):
     """Sizes for the arguments, and the ranges to draw from."""
 
-    shapes: tuple[tuple[int, ...], ...]
+    shapes: Shapes
     floats: tuple[float, float] | None = None
     integers: tuple[int, int] | None = None
 
@@ -126,9 +125,7 @@ def _other_shapes(
 ) -> Iterator[Guess]:
     # The types at the ops that did not run hint at the sizes that they want, the nearest first.
     ahead = (node for node in walk(function)[1:] if node not in failed.reached and not node.blocks)
-    nearby = [
-        value.maybe_shape for node in itertools.islice(ahead, 4) for value in (*node.inputs, *node.outputs)
-    ]
+    nearby = [x.maybe_shape for node in itertools.islice(ahead, 4) for x in (*node.inputs, *node.outputs)]
     hints = list(dict.fromkeys(tuple(size or 2 for size in shape) for shape in nearby if shape))
     sizes = [size for shape in hints for size in shape] + list(_COMMON_SIZES)
 
@@ -136,32 +133,28 @@ def _other_shapes(
     for number in (number for number, shape in enumerate(declared) if shape is None):
         for shape in [*hints, *((math.prod(hint),) for hint in hints), *((2,) * rank for rank in range(7))]:
             candidates.append((*guess.shapes[:number], shape, *guess.shapes[number + 1 :]))
-    free = [
-        (number, axis)
-        for number, (shape, known) in enumerate(zip(guess.shapes, declared))
-        for axis in range(len(shape))
-        if known is None or known[axis] is None
-    ]
+    free = dynamic_sizes(guess.shapes, declared)
     groups = [[place for place in free if place[1] == axis] for axis in sorted({axis for _, axis in free})]
     groups += [[place for place in free if place[1]], free, *([place] for place in free)]
     # A static size may be a dynamic one times the rest of its tensor, as after a reshape.
     rests = [math.prod(guess.shapes[number]) // guess.shapes[number][axis] for number, axis in free]
-    sizes += [
-        math.prod(hint) // rest for hint in hints for rest in rests if rest and math.prod(hint) % rest == 0
-    ]
+    sizes += [whole // rest for whole in map(math.prod, hints) for rest in rests if rest and not whole % rest]
     for size, group in itertools.product(dict.fromkeys(sizes), groups):
-        candidates.append(
-            tuple(
-                tuple(size if (number, axis) in group else old for axis, old in enumerate(shape))
-                for number, shape in enumerate(guess.shapes)
-            )
-        )
+        candidates.append(resized(guess.shapes, dict.fromkeys(group, size)))
+    most = [max(math.prod(shape), _MAX_TRIED_ELEMENTS) for shape in guess.shapes]
     for shapes in candidates:
-        if all(
-            math.prod(new) <= max(math.prod(old), _MAX_TRIED_ELEMENTS)
-            for new, old in zip(shapes, guess.shapes)
-        ):
+        if all(math.prod(shape) <= limit for shape, limit in zip(shapes, most)):
             yield guess._replace(shapes=shapes)
+
+
+def dynamic_sizes(shapes: Shapes, declared: Sequence[Shape | None]) -> list[tuple[int, int]]:
+    """The argument and the axis of each."""
+    known = [own or [None] * len(shape) for shape, own in zip(shapes, declared)]
+    return [(x, axis) for x, shape in enumerate(known) for axis, size in enumerate(shape) if size is None]
+
+
+def resized(shapes: Shapes, sizes: Mapping[tuple[int, int], int]) -> Shapes:
+    return tuple(tuple(sizes.get((x, at), n) for at, n in enumerate(old)) for x, old in enumerate(shapes))
 
 
 def _drawable(argument: Value, shape: tuple[int, ...], function: Node) -> Element:
@@ -178,26 +171,22 @@ def _drawable(argument: Value, shape: tuple[int, ...], function: Node) -> Elemen
 def draw(
     element: Element, shape: tuple[int, ...], role: Role | None, guess: Guess, seed: int, number: int
 ) -> Array:
-    random = np.random.default_rng([seed, number])
+    random, bounds = np.random.default_rng([seed, number]), guess.floats
     values: Array
-    if element.kind == "b":
-        # From one seed to the next, lone conditions count through their combinations.
-        values = (
-            random.random(shape) < 0.5 if math.prod(shape) > 1 else np.full(shape, seed >> number % 2 & 1)
-        )
+    if element.kind == "b" and math.prod(shape) > 1:
+        values = random.random(shape) < 0.5
+    elif element.kind == "b":  # From one seed to the next, lone conditions count through their combinations.
+        values = np.full(shape, seed >> number % 2 & 1)
     elif element.kind == "f" and role != Role(0, 0):
-        values = (
-            random.standard_normal(shape) if guess.floats is None else random.uniform(*guess.floats, shape)
-        )
+        values = random.standard_normal(shape) if bounds is None else random.uniform(*bounds, shape)
     elif role and role.distinct and shape and shape[-1] <= role.greatest + 1:
-        values = np.argsort(random.random((*shape[:-1], min(role.greatest + 1, 4 * shape[-1]))))[
-            ..., : shape[-1]
-        ]
+        keys = random.random((*shape[:-1], min(role.greatest + 1, 4 * shape[-1])))
+        values = np.argsort(keys)[..., : shape[-1]]
     else:
         least, greatest = integer_range(element.bits, element.kind == "u")
         wide = (least, greatest) if element.bits <= 16 else (-100, 100)
-        for bounds in filter(None, [role[:2] if role else wide, guess.integers]):
-            if bounds[0] <= greatest and bounds[1] >= least:
-                least, greatest = max(least, bounds[0]), min(greatest, bounds[1])
+        for low, high in filter(None, [role[:2] if role else wide, guess.integers]):
+            if low <= greatest and high >= least:
+                least, greatest = max(least, low), min(greatest, high)
         values = random.integers(least, greatest, shape, endpoint=True)
     return np.asarray(values).astype(element.dtype)

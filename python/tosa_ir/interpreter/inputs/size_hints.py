@@ -120,16 +120,12 @@ class _Sizes:
         for one, other in (node.input, node.output), (node.output, node.input):
             shape, whole = self._known(one), self._known(other)
             if shape.count(None) == 1 and None not in whole:
-                self.learn(
-                    one, shape.index(None), math.prod(filter(None, whole)) // math.prod(filter(None, shape))
-                )
+                size = math.prod(filter(None, whole)) // math.prod(filter(None, shape))
+                self.learn(one, shape.index(None), size)
 
     def _visit_axis(self, node: ops.AnyOrder, axis: int) -> None:
         result, data = (node.output, axis), [(value, axis) for value in node.data_inputs]
-        whole, sizes = (
-            self._known(node.output)[axis],
-            [self._known(value)[axis] for value in node.data_inputs],
-        )
+        whole, *sizes = (self._known(value)[axis] for value, _ in (result, *data))
         if isinstance(node, ops.Pad):
             self._linear(data[0], result, 1, sum(node.padding.numbers[2 * axis : 2 * axis + 2]))
         elif isinstance(node, ops.Tile):

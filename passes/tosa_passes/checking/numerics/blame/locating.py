@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from tosa_passes.checking.numerics.pairing.program import Program, read_by
 class _Sketch(NamedTuple):
     shape: tuple[int, ...]
     sample: Array
-    quantiles: Array  # which the order of the elements does not change
+    ranked: Array  # a sample that the order of the elements does not change
 
 
 class Sketches:
@@ -41,17 +42,16 @@ def first_parting(
 
     `same` are known to have one. Others have if they are within `slack`, relative to their size.
     """
-    by_size: dict[int, list[_Sketch]] = {}
-    for sketch in new.of.values():
-        by_size.setdefault(int(np.prod(sketch.shape)), []).append(sketch)
 
-    def has_equal(sketch: _Sketch) -> bool:
+    def near(one: Array, other: Array) -> bool:
+        return bool((np.abs(one - other) <= slack * (np.abs(one) + np.median(np.abs(one)))).all())
+
+    def has_equal(ours: _Sketch) -> bool:
         # The same numbers in another order are the same value only in another shape.
         return any(
-            _near(sketch.sample, other.sample, slack)
-            if other.shape == sketch.shape
-            else _near(sketch.quantiles, other.quantiles, slack)
-            for other in by_size.get(int(np.prod(sketch.shape)), ())
+            near(ours.sample, other.sample) if other.shape == ours.shape else near(ours.ranked, other.ranked)
+            for other in new.of.values()
+            if math.prod(other.shape) == math.prod(ours.shape)
         )
 
     parted, pending = set[Node](), [end]
@@ -66,8 +66,3 @@ def first_parting(
     first = [node for node in program.body if node in parted]
     # A reshape cannot be wrong by itself, and has no equal once it is merged with another.
     return next((node for node in first if not isinstance(node, ops.Reshape)), next(iter(first), None))
-
-
-def _near(one: Array, other: Array, slack: float) -> bool:
-    usual = np.median(np.abs(one))
-    return bool((np.abs(one - other) <= slack * (np.abs(one) + usual)).all())

@@ -12,9 +12,9 @@ from tosa_ir.errors import position_of
 from tosa_ir.graph import Block, Node, Value
 from tosa_ir.interpreter.inputs.roles import COMPARISONS
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.findings import NotChecked
 from tosa_passes.checking.numerics.pairing.changes import checksum
 from tosa_passes.checking.numerics.pairing.program import Program, attributes_of, is_plain
+from tosa_passes.checking.numerics.report import NotChecked
 
 _LARGEST = float(np.finfo(np.float32).max)
 
@@ -22,8 +22,8 @@ _LARGEST = float(np.finfo(np.float32).max)
 class Coverage:
     """Watches runs of one version: which ops ran, and what its comparisons and selects decided."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, narrowed: Mapping[Element, Element]) -> None:
+        self._program, self._narrowed = program, narrowed
         self._answers: dict[Node, set[bool]] = {}
         self._told_apart: set[Node] = set()  # the comparisons that did not just meet a value and its copy
         self.ran: set[Node] = set()
@@ -39,13 +39,13 @@ class Coverage:
             return
         self._answers.setdefault(node, set()).update([bool(answers.any()), bool(answers.all())])
 
-    def take_in(self, other: Coverage, ran: set[Node]) -> None:
-        self.ran |= ran
+    def take_in(self, other: Coverage) -> None:
+        self.ran |= other.ran
         self._told_apart |= other._told_apart
         for node, answers in other._answers.items():
             self._answers.setdefault(node, set()).update(answers)
 
-    def untried(self, narrowed: Mapping[Element, Element]) -> dict[Hashable, tuple[Node, str]]:
+    def untried(self) -> dict[Hashable, tuple[Node, str]]:
         """What each untried op is, apart from the tried values that it reads; with the op, and the reason."""
         program = self._program
         if not self._answers and not any(node.blocks for node in program.nodes):
@@ -55,40 +55,30 @@ class Coverage:
         found: dict[Hashable, tuple[Node, str]] = {}
         for node in (node for node in program.nodes if node in could_matter and node not in program.fixed):
             answers, reads = self._answers.get(node, ()), node.inputs
-            if node not in mattered and _is_idle_once_narrowed(node, narrowed):
+            if node not in mattered and isinstance(node, ops.Cast) and self._is_idle_once_narrowed(node):
                 names[node.output] = self._name(node.inputs[0], names, in_any_order=False)
                 continue
             if node not in mattered:
                 reason = "never ran" if node not in self.ran else "gave a value that no select chose"
             elif len(answers) == 1 and isinstance(node, ops.Select):
-                reason, reads = (
-                    "always made the same choice",
-                    [node.on_false if True in answers else node.on_true],
-                )
+                reason = "always made the same choice"
+                reads = [node.on_false if True in answers else node.on_true]
             elif len(answers) == 1 and node in self._told_apart:
                 reason = "always gave the same answer"
             else:
                 continue
-            name = hash(
-                (*attributes_of(node), *(self._name(value, names, node in mattered) for value in reads))
-            )
+            name = hash((*attributes_of(node), *(self._name(x, names, node in mattered) for x in reads)))
             names.update(dict.fromkeys(node.outputs if node not in mattered else (), name))
             found.setdefault(name, (node, reason))
         return found
 
     def _name(self, value: Value, names: dict[Value, Hashable], in_any_order: bool) -> Hashable:
         if (data := self._program.constant(value)) is None:
-            is_passed = value.producer is None and value.block.first not in self.ran
-            return (
-                value.block.arguments.index(value)
-                if is_passed and value in value.block.arguments
-                else names.get(value)
-            )
+            is_passed = value in value.block.arguments and value.block.first not in self.ran
+            return value.block.arguments.index(value) if is_passed else names.get(value)
         # A pass may narrow a constant, or change the shape of a splat.
         numbers = compact(data).astype(np.float64)
-        numbers = np.where(np.isinf(numbers), numbers, np.clip(numbers, -_LARGEST, _LARGEST)).astype(
-            np.float32
-        )
+        numbers = np.where(np.isinf(numbers), numbers, numbers.clip(-_LARGEST, _LARGEST)).astype(np.float32)
         distinct = np.unique(numbers)
         return checksum(distinct if in_any_order or distinct.size == 1 else numbers)
 
@@ -117,18 +107,12 @@ class Coverage:
         has_state = bool(self._program.version.written)
         return [node for node in block.nodes() if not node.outputs or (has_state and not is_plain(node))]
 
-
-def _is_idle_once_narrowed(node: Node, narrowed: Mapping[Element, Element]) -> bool:
-    if not isinstance(node, ops.Cast):
-        return False
-    source, target = node.input.element, node.output.element
-    return narrowed.get(source, source) == narrowed.get(target, target)
+    def _is_idle_once_narrowed(self, cast: ops.Cast) -> bool:
+        return len({self._narrowed.get(x.element, x.element) for x in (cast.input, cast.output)}) == 1
 
 
-def untried_change(
-    before: Coverage, after: Coverage, narrowed: Mapping[Element, Element]
-) -> NotChecked | None:
-    old, new = before.untried(narrowed), after.untried(narrowed)
+def untried_change(before: Coverage, after: Coverage) -> NotChecked | None:
+    old, new = before.untried(), after.untried()
     for ours, theirs, change in ((old, new, "changed or removed"), (new, old, "changed or added")):
         for name, (node, reason) in ours.items():
             if name not in theirs:

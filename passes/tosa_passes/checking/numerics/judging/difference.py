@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tosa_ir.interpreter.comparison import Comparison, described_fault
+from tosa_ir.interpreter.comparison import Comparison
 from tosa_ir.types import Array, Element
 from tosa_passes.checking.numerics.pairing.arithmetic import epsilon, float_facts, is_float
 from tosa_passes.checking.numerics.pairing.layers import sample_of
@@ -19,6 +19,8 @@ _MARGIN = 2
 _LEAST_ERRORS = 32
 # What a layer's sums are off by at most, relative to their usual size, in rounding errors of f32 or f64.
 _LAYER_ROUNDING = 128
+# A channel that is scaled by less than this is lost, and no later layer can make up for that.
+_LEAST_SLOPE = 2.0**-20
 
 
 class Agreement(NamedTuple):
@@ -42,7 +44,9 @@ class Difference:
         self._expected, self._found = _flat(expected), _flat(found)
         self._errors = _distance(self._expected, self._found)
         self._greatest = float(self._errors.max(initial=0))
+        self.overflows = False  # whether an element was finite and no longer is, which no noise explains
         if not np.isfinite(self._greatest):
+            self.overflows = bool((np.isfinite(self._expected) & ~np.isfinite(self._found)).any())
             self._errors[np.isnan(self._errors)] = np.inf
             if not is_strict:
                 self._errors[~np.isfinite(self._expected)] = 0
@@ -56,10 +60,8 @@ class Difference:
             return Agreement(Comparison())
         if not is_float(self._expected) or self._precision.bits < 32:
             return None
-        share, usual = (
-            _LAYER_ROUNDING * epsilon(self._precision),
-            np.median(np.abs(sample_of(self._expected))),
-        )
+        share = _LAYER_ROUNDING * epsilon(self._precision)
+        usual = np.median(np.abs(sample_of(self._expected)))
         worst = Comparison(None, self._greatest, float(share * usual))
         if worst.error > worst.allowed:
             allowed = share * (np.abs(self._expected) + float(usual))
@@ -73,7 +75,7 @@ class Difference:
         if not np.isfinite(moved.max()):
             # Noise alone decides whether these are finite.
             unstable = ~np.isfinite(moved)
-            self._errors[unstable & np.isinf(self._errors)] = moved[unstable] = 0
+            self._errors[unstable & ~np.isfinite(self._expected)] = moved[unstable] = 0
         peaks = np.zeros(count, moved.dtype)
         np.maximum.at(peaks, bands, moved)
         self._noise.append((peaks, np.bincount(bands, moved, count), np.bincount(bands, moved > 0, count)))
@@ -101,29 +103,22 @@ class Difference:
         """The error of the element that comes nearest to its allowance, or goes furthest past it."""
         if not self._greatest:
             return Comparison()
-        errors, allowed = self._errors, self._floor
-        if self._noise:
-            allowances = self._allowances()
-            allowed = allowed + allowances[self._bands[0]]
+        errors, allowed = self._errors, self._allowed()
         place = int(np.argmax(errors / allowed if allowed.all() else errors - allowed))
         worst = Comparison(None, float(errors[place]), float(allowed[place]))
-        if worst.error <= worst.allowed:
-            if not (self._noise and self._is_too_widespread(allowances)):
+        if worst.error <= worst.allowed and not self.overflows:
+            if not (self._noise and self._is_too_widespread(self._allowances())):
                 return worst
             worst, allowed = worst._replace(allowed=0.0), self._floor
         wrong = int(np.count_nonzero(errors > allowed))
-        return worst._replace(
-            fault=described_fault(worst, wrong, place, self._shape, self._expected[place], self._found[place])
-        )
+        return worst.as_fault(wrong, place, self._shape, self._expected[place], self._found[place])
 
     def is_irregular(self, shape: tuple[int, ...]) -> bool:
         """Whether it is clearly more than a scale and a shift, for each channel or along any one axis."""
-        if not (is_float(self._expected) and np.isfinite(self._greatest)):
+        if not np.isfinite(self._greatest):
             return False
-        allowed = self._floor + (self._allowances()[self._bands[0]] if self._noise else 0)
-        old, new, allowed = (
-            array.astype(np.float64).reshape(shape) for array in (self._expected, self._found, allowed)
-        )
+        arrays = self._expected, self._found, self._allowed() + 0.25 * (not is_float(self._expected))
+        old, new, allowed = (array.astype(np.float64).reshape(shape) for array in arrays)
         groups = [tuple(range(len(shape) - 1)), *((axis,) for axis, size in enumerate(shape) if size > 1)]
         return all((_off_line(old, new, allowed, axes) > _MARGIN * allowed).any() for axes in groups)
 
@@ -148,6 +143,9 @@ class Difference:
         floor[~np.isfinite(floor)] = tiny
         return floor
 
+    def _allowed(self) -> Array:
+        return self._floor + self._allowances()[self._bands[0]] if self._noise else self._floor
+
     def _allowances(self) -> Array:
         """For each band: what the noise did to the elements up to twice its size."""
         peaks, _, counts = (np.array(part) for part in zip(*self._noise))
@@ -157,9 +155,7 @@ class Difference:
 
     def _is_too_widespread(self, allowances: Array) -> bool:
         """That noise makes a few elements jump, as it does past a `floor`, is no excuse for a jump of all."""
-        weights = np.divide(
-            1, allowances, out=np.zeros(len(allowances)), where=allowances > 0, dtype=np.float64
-        )
+        weights = np.where(allowances > 0, 1 / allowances.astype(np.float64), 0)
         errors = np.bincount(self._bands[0], np.maximum(self._errors - self._floor, 0), len(weights))
         return bool(errors @ weights > _MARGIN * max(sums @ weights for _, sums, _ in self._noise) + 1)
 
@@ -174,6 +170,7 @@ def _off_line(old: Array, new: Array, allowed: Array, axes: tuple[int, ...]) -> 
 
     old, new = old - mean(old), new - mean(new)
     slope = np.nan_to_num(mean(old * new) / mean(old * old))
+    slope[np.abs(slope) < _LEAST_SLOPE] = 1
     return np.asarray(np.abs(new - slope * old) / np.maximum(np.abs(slope), 1))
 
 
@@ -185,13 +182,11 @@ def _flat(array: Array) -> Array:
 def _distance(one: Array, other: Array) -> Array:
     """Elementwise. It is NaN or infinite where either is not finite, unless both are alike."""
     if not is_float(one):
-        distance = np.zeros(one.size)
-        places = np.flatnonzero(one != other)
+        differ = one != other
+        if not differ.any():
+            return np.asarray(differ).view(np.uint8)
         # Large integers that differ may be the same float.
-        distance[places] = np.maximum(
-            np.abs(one[places].astype(np.float64) - other[places].astype(np.float64)), 1
-        )
-        return distance
+        return np.asarray(np.maximum(np.abs(one.astype(np.float64) - other.astype(np.float64)), differ))
     distance = one - other
     np.abs(distance, out=distance)
     if not np.isfinite(distance.max(initial=0)):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from tosa_ir.types import Array, Element, integer_range, parse_element
-from tosa_passes.checking.numerics.pairing.signature import Signature
+from tosa_passes.checking.numerics.pairing.program import Program
 
 F32 = parse_element("f32")
 # TOSA 1.0 has neither wide type, so a pipeline may do away with it.
@@ -45,12 +44,10 @@ def extremes(element: Element) -> tuple[float, float]:
     return integer_range(element.bits, element.kind == "u")
 
 
-def narrowed_types(
-    before: Signature, after: Signature, old: Collection[Element], new: Collection[Element]
-) -> dict[Element, Element]:
+def narrowed_types(before: Program, after: Program) -> dict[Element, Element]:
     """What each type has become that the signature shows to be narrower, or that TOSA lacks and is gone."""
-    narrowed = {wide: narrow for wide, narrow in _LEGALISED.items() if wide in old and wide not in new}
-    pairs = zip(before.elements, after.elements)
+    narrowed = {wide: _LEGALISED[wide] for wide in _LEGALISED.keys() & before.elements - after.elements}
+    pairs = zip(before.signature.elements, after.signature.elements)
     return narrowed | {wide: narrow for wide, narrow in pairs if _is_narrower(narrow, wide)}
 
 
@@ -58,27 +55,3 @@ def _is_narrower(new: Element, old: Element) -> bool:
     if new.kind != old.kind or new.dtype is None or old.dtype is None:
         return False
     return epsilon(new) > epsilon(old) if new.kind == "f" else new.bits < old.bits
-
-
-class Arithmetic(NamedTuple):
-    """With `wide`, floats of fewer than 32 bits are computed and kept as f32."""
-
-    wide: bool
-    narrowed: dict[Element, Element]
-
-    def precision(self, element: Element) -> Element:
-        """The type by whose rounding and range a value is judged."""
-        element = self.narrowed.get(element, element)
-        return F32 if self.wide and is_small_float(element) else element
-
-    def with_sentinels(self, data: Array, element: Element) -> Array:
-        """A constant in which the extremes of a type that was narrowed are those of the narrow type."""
-        if element not in self.narrowed or not data.size:
-            return data
-        (least, greatest), (low, high) = extremes(element), extremes(self.narrowed[element])
-        is_low, is_high = (data <= least / 2) & (data < low), (data >= greatest / 2) & (data > high)
-        if not (is_low.any() or is_high.any()):
-            return data
-        return np.where((is_low | is_high) & np.isfinite(data), np.clip(data, low, high), data).astype(
-            data.dtype
-        )

@@ -34,10 +34,8 @@ def untouched_values(before: Program, after: Program) -> tuple[set[Value], bool]
 
 def _numbered(program: Program, table: dict[Hashable, int]) -> dict[Value, int]:
     """A number for each value that plain ops compute. Values that are computed alike share one."""
-    numbers = {
-        value: table.setdefault((place, value.mlir.type, order), len(table))
-        for place, (value, order) in enumerate(zip(program.arguments, program.signature.argument_orders))
-    }
+    arguments = enumerate(zip(program.arguments, program.signature.argument_orders))
+    numbers = {x: table.setdefault((at, x.mlir.type, order), len(table)) for at, (x, order) in arguments}
     for node in program.body:
         if is_plain(node) and all(value in numbers for value in node.inputs):
             recipe = _data_of(node), *attributes_of(node), *(numbers[value] for value in node.inputs)
@@ -52,6 +50,20 @@ def _data_of(node: Node) -> Hashable:
     # A copy of a resource has another name.
     data = node.data() if node.output.maybe_type and node.resource else None
     return node.stored if data is None else checksum(data)
+
+
+def changed_steps(before: Program, after: Program) -> dict[Node, list[Array]]:
+    """The elementwise ops, of both, that the other lacks or has more or fewer of, each with its constants."""
+    found, surplus = dict[Node, tuple[Hashable, list[Array]]](), Counter[Hashable]()
+    for program, sign in (before, 1), (after, -1):
+        for node in program.nodes:
+            if isinstance(node, ops.Elementwise) and node not in program.fixed:
+                constants = [data for value in node.inputs if (data := program.constant(value)) is not None]
+                types = node.inputs[0].dtype, node.output.dtype
+                recipe = types, *attributes_of(node), *map(checksum, constants)
+                found[node] = recipe, constants
+                surplus[recipe] += sign
+    return {node: constants for node, (recipe, constants) in found.items() if surplus[recipe]}
 
 
 def checksum(array: Array) -> int:

@@ -3,13 +3,13 @@
 A layer is a convolution, or a product with constant weights, with the scales, shifts and views that follow.
 Passes fold those into the weights and move the views about. So a layer's output is taken where they end, and
 put back into the order in which the convolution or product wrote it, which hardly any pass changes.
+The sums of an integer layer are such a place too, since the rescale that ends it may saturate.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +18,9 @@ from tosa_ir import ops, permutation
 from tosa_ir.graph import Node, Value
 from tosa_ir.permutation import Permutation
 from tosa_ir.types import Array
-from tosa_passes.checking.numerics.pairing.program import Program
+from tosa_passes.checking.numerics.pairing.program import Program, is_view
 
 _SAMPLE = 256
-_LOWERED_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape")
 
 
 def _chains_of(program: Program) -> list[list[Node]]:
@@ -33,25 +32,19 @@ def _chains_of(program: Program) -> list[list[Node]]:
             chain = [node]
             while following := _next_in_layer(program, chain[-1].output):
                 chain.append(following)
-            while _is_view(chain[-1]):
+            while is_view(chain[-1]):
                 chain.pop()
             chains.append(chain)
     return chains
-
-
-def _is_view(node: Node) -> bool:
-    return isinstance(node, ops.View | ops.Identity | ops.TensorCast) or node.name in _LOWERED_RESHAPES
 
 
 def _next_in_layer(program: Program, value: Value) -> Node | None:
     if len(value.uses) != 1 or (_may_hold_anything(value) and not value.is_float):
         return None
     (user,) = value.users
-    if user.block is not value.block or not all(
-        program.is_fixed(read) or read is value for read in user.inputs
-    ):
+    if not program.is_link(user, value):
         return None
-    if _is_view(user) or isinstance(user, ops.Rescale):
+    if is_view(user) or isinstance(user, ops.Rescale):
         return user
     is_affine = isinstance(user, ops.Add | ops.Sub | ops.Mul | ops.Cast)
     return user if is_affine and value.is_float == user.output.is_float else None
@@ -69,23 +62,11 @@ class LayerEnd(NamedTuple):
     written: tuple[int, ...]
     steps: list[tuple[tuple[int, ...], Permutation]]
     shape: tuple[int, ...]
+    sample: Array
 
-    @staticmethod
-    def of(program: Program, chain: list[Node], shapes: Mapping[Node, tuple[int, ...]]) -> LayerEnd | None:
-        """`shapes` are those that the ops' results had in a run."""
-        first, last = chain[0], chain[-1]
-        if not _may_hold_anything(last.output) or math.prod(shapes[first]) != math.prod(shapes[last]):
-            return None
-        steps = [
-            (shapes[earlier], node.perms)
-            for earlier, node in itertools.pairwise(chain)
-            if isinstance(node, ops.Transpose)
-        ]
-        written = shapes[first]
-        if isinstance(first, ops.MatMul) and program.is_fixed(first.a):
-            written = permutation.apply((0, 2, 1), written)
-            steps.insert(0, (written, (0, 2, 1)))
-        return LayerEnd(last, written, steps, shapes[last])
+    @property
+    def is_sums(self) -> bool:
+        return not _may_hold_anything(self.last.output)
 
     def flat(self, array: Array) -> Array:
         for shape, perms in reversed(self.steps):
@@ -108,14 +89,25 @@ class Survey:
     """Watches a run, and keeps a sample of each layer's output."""
 
     def __init__(self, program: Program) -> None:
-        chains = _chains_of(program)
-        self.program, self.chains = program, {chain[-1]: chain for chain in chains}
-        self._members = {node for chain in chains for node in chain}
-        self._shapes: dict[Node, tuple[int, ...]] = {}
-        self.layers: list[tuple[LayerEnd, Array]] = []
+        self.program, self.chains = program, {chain[-1]: chain for chain in _chains_of(program)}
+        self._heads = {chain[0] for chain in self.chains.values()}
+        self.shapes: dict[Node, tuple[int, ...]] = {}
+        self.layers: list[LayerEnd] = []
 
     def __call__(self, node: Node, operands: list[Array], results: list[Array]) -> None:
-        if node in self._members:
-            self._shapes[node] = results[0].shape
-            if node in self.chains and (layer := LayerEnd.of(self.program, self.chains[node], self._shapes)):
-                self.layers.append((layer, sample_of(layer.flat(results[0]))))
+        self.shapes[node] = results[0].shape if results else ()
+        if node in self._heads and not _may_hold_anything(node.output):
+            self._add([node], results[0])
+        elif node in self.chains and _may_hold_anything(node.output):
+            self._add(self.chains[node], results[0])
+
+    def _add(self, chain: list[Node], array: Array) -> None:
+        first, written = chain[0], self.shapes[chain[0]]
+        pairs = itertools.pairwise(chain)
+        steps = [(self.shapes[last], node.perms) for last, node in pairs if isinstance(node, ops.Transpose)]
+        if isinstance(first, ops.MatMul) and self.program.is_fixed(first.a):
+            written = permutation.apply((0, 2, 1), written)
+            steps.insert(0, (written, (0, 2, 1)))
+        if math.prod(written) == array.size:
+            layer = LayerEnd(chain[-1], written, steps, array.shape, array)
+            self.layers.append(layer._replace(sample=sample_of(layer.flat(array))))

@@ -35,9 +35,7 @@ def _is_opaque(program: Program, node: Node) -> bool:
 
 def has_effect(node: Node) -> bool:
     """Whether an opaque op is there for something other than its results."""
-    return not node.outputs or (
-        isinstance(node, ops.Custom) and not any(value.uses for value in node.outputs)
-    )
+    return not node.outputs or (isinstance(node, ops.Custom) and not any(x.uses for x in node.outputs))
 
 
 def stand_in(node: Node, operands: list[Array]) -> list[Array]:
@@ -49,11 +47,8 @@ def stand_in(node: Node, operands: list[Array]) -> list[Array]:
         mixed = mixture(node, operands, math.prod(shape), number).reshape(shape)
         if not value.is_float:
             mixed = np.floor(8 * np.abs(mixed)).astype(np.int64) % 2 ** min(value.element.bits - 1 or 1, 31)
-        results.append(
-            np.asarray(
-                mixed, np.float32 if value.is_float and value.element.bits < 64 else value.element.dtype
-            )
-        )
+        dtype = np.float32 if value.is_float and value.element.bits < 64 else value.element.dtype
+        results.append(np.asarray(mixed, dtype))
     return results
 
 
@@ -74,11 +69,8 @@ def mixture(node: Node, operands: list[Array], size: int, number: int) -> Array:
     total = random.standard_normal(size)
     for array in operands if size else ():
         # Squashed, so that the huge values of a mask do not drown the others.
-        values = (
-            np.arcsinh(np.nan_to_num(array.astype(np.float64)))
-            if is_float(array)
-            else array.astype(np.int64) % 251
-        )
+        numbers = array.astype(np.float64 if is_float(array) else np.int64)
+        values = np.arcsinh(np.nan_to_num(numbers)) if is_float(array) else numbers % 251
         rows = max(-(-array.size // size), 1)
         weights = random.uniform(0.5, 1.5, (rows, size)) * random.choice([-1, 1], (rows, size))
         total += (np.resize(values, (rows, size)) * weights).sum(0) / math.sqrt(rows)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Collection, Iterable
 
 from tosa_ir import ops
+from tosa_ir.analysis.constants import maybe_constant
 from tosa_ir.bindings import Operation
-from tosa_ir.errors import TosaError
 from tosa_ir.graph import Node, Value, walk
 from tosa_ir.graph.functions import name_of
-from tosa_ir.interpreter import CannotRunError, Interpreter, evaluate_node, has_kernel
+from tosa_ir.interpreter import CannotRunError, Interpreter, has_kernel
 from tosa_ir.meanings import Meaning
 from tosa_ir.types import Array, Element
 from tosa_passes.checking.numerics.pairing.signature import Signature
 
 # Random inputs can make a loop endless.
 MAX_ENTRIES = 20_000
+_LOWERED_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape")
 
 
 def path_of(symbol: Node) -> str:
@@ -34,6 +34,10 @@ def is_plain(node: Node) -> bool:
     return has_kernel(node) and not node.blocks
 
 
+def is_view(node: Node) -> bool:
+    return isinstance(node, ops.View | ops.Identity | ops.TensorCast) or node.name in _LOWERED_RESHAPES
+
+
 def read_by(node: Node) -> list[Value]:
     """Its operands, and those of the ops in its regions."""
     return [value for inner in walk(node) for value in inner.inputs] if node.blocks else node.inputs
@@ -48,7 +52,8 @@ def attributes_of(node: Node) -> tuple[object, ...]:
 
 
 class Version:
-    def __init__(self, op: Operation, meanings: Iterable[Meaning]) -> None:
+    def __init__(self, op: Operation, meanings: list[Meaning]) -> None:
+        self.meanings = meanings
         self.interpreter = Interpreter(op, max_entries=MAX_ENTRIES, meanings=meanings)
         self.functions = {path_of(function): function for function in self.interpreter.graph.functions()}
         self.variables = {path_of(node): node for node in self.interpreter.variables()}
@@ -92,21 +97,13 @@ class Program:
 
     def constant(self, value: Value) -> Array | None:
         """What a value holds, if it depends on constants alone."""
-        if value.producer is None or not self.is_fixed(value):
-            return None
-        known, pending = dict[Value, Array](), [value.producer]
-        with contextlib.suppress(TosaError):
-            while pending:
-                node = pending[-1]
-                if missing := [read.producer for read in node.inputs if read not in known and read.producer]:
-                    pending.append(missing[0])
-                else:
-                    known.update(
-                        zip(
-                            pending.pop().outputs, evaluate_node(node, [*map(known.__getitem__, node.inputs)])
-                        )
-                    )
-        return known.get(value)
+        return maybe_constant(value) if self.is_fixed(value) else None
+
+    def is_link(self, node: Node, value: Value) -> bool:
+        """Whether it is an elementwise op or a view that reads only constants and this value of its block."""
+        others = (read for read in node.inputs if read is not value)
+        is_plain_step = isinstance(node, ops.Elementwise) or is_view(node)
+        return is_plain_step and node.block is value.block and all(map(self.is_fixed, others))
 
     def writes(self) -> dict[str, Value]:
         """The last value that it writes to each variable."""

@@ -10,15 +10,17 @@ from tosa_ir.graph.functions import function_type
 from tosa_ir.graph.io_perms import recorded_permutations
 from tosa_ir.permutation import Permutation
 from tosa_ir.types import Array, Element, Shape, parse_element, tensor_type
-from tosa_passes.checking.numerics.findings import Changed, NotChecked
+from tosa_passes.checking.numerics.report import Changed, NotChecked
+
+_Orders = list[Permutation | None]
 
 
 class Signature(NamedTuple):
     """The arguments' shapes, the orders that `io=free` has recorded, and the element types of both sides."""
 
     shapes: list[Shape | None]
-    argument_orders: list[Permutation | None]
-    result_orders: list[Permutation | None]
+    argument_orders: _Orders
+    result_orders: _Orders
     elements: list[Element]
 
     @staticmethod
@@ -26,11 +28,8 @@ class Signature(NamedTuple):
         if not isinstance(function, ops.Function):
             raise NotChecked(f"it is a '{function.name}', which the interpreter cannot run")
         shapes = [value.maybe_shape if value.maybe_type else () for value in function.blocks[0].arguments]
-        elements = [
-            found.element if (found := tensor_type(type)) else parse_element(str(type))
-            for side in function_type(function.op)
-            for type in side
-        ]
+        types = [type for side in function_type(function.op) for type in side]
+        elements = [found.element if (found := tensor_type(x)) else parse_element(str(x)) for x in types]
         return Signature(shapes, *recorded_permutations(function.op), elements)
 
     def fitting(self, later: Signature) -> list[Shape | None]:
@@ -53,14 +52,9 @@ class Signature(NamedTuple):
         return merged
 
 
-def reordered(
-    arrays: list[Array], sources: list[Permutation | None], targets: list[Permutation | None]
-) -> list[Array]:
+def reordered(arrays: list[Array], sources: _Orders, targets: _Orders) -> list[Array]:
     """Arrays that are in one signature's recorded orders, in those of another."""
-    return [
-        array.transpose(_reordering(source, target, array.ndim))
-        for array, source, target in zip(arrays, sources, targets)
-    ]
+    return [x.transpose(_reordering(old, new, x.ndim)) for x, old, new in zip(arrays, sources, targets)]
 
 
 def _spelled(shape: Shape) -> str:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tosa_ir.graph import Node
-from tosa_ir.types import Array
 from tosa_passes.checking.numerics.pairing.layers import LayerEnd, Survey
 from tosa_passes.checking.numerics.pairing.program import Program, is_plain, read_by
 
@@ -20,13 +19,13 @@ _MAX_ELEMENTS = 2**25
 
 
 class Twins(NamedTuple):
-    """The layers of both versions, under the same numbers.
+    """The layers of both versions, each under its place among those of the earlier one.
 
     Those that are `beside_others` read the same data as a layer with no twin, which may be a copy of them.
     """
 
-    before: dict[int, LayerEnd]
-    after: dict[int, LayerEnd]
+    before: Mapping[int, LayerEnd] = {}
+    after: Mapping[int, LayerEnd] = {}
     beside_others: Collection[int] = ()
 
     def without(self, numbers: Collection[object]) -> Twins:
@@ -34,51 +33,38 @@ class Twins(NamedTuple):
         return Twins(old, new, self.beside_others)
 
 
-NO_TWINS = Twins({}, {})
-
-
 def find_twins(before: Survey, after: Survey) -> Twins:
-    pairs = _paired(before, after)
-    suspect = set[Node]()
+    pairs, suspect = _paired(before, after), set[Node]()
     for side, survey in enumerate((before, after)):
         found = supports(survey.program, {last: number for number, last in enumerate(survey.chains)})
-        paired = {both[side].last for both in pairs}
+        paired = {both[side].last for both in pairs.values()}
         of_others = {found[last] for last in survey.chains if last not in paired}
         suspect.update(last for last in paired if found[last] in of_others)
-    pairs = pairs[:: 1 + sum(math.prod(old.shape) for old, _ in pairs) // _MAX_ELEMENTS]
-    return Twins(
-        {number: old for number, (old, _) in enumerate(pairs)},
-        {number: new for number, (_, new) in enumerate(pairs)},
-        {number for number, (old, new) in enumerate(pairs) if old.last in suspect or new.last in suspect},
-    )
+    kept = []
+    for is_sums in False, True:
+        sizes = {number: math.prod(old.shape) for number, (old, _) in pairs.items() if old.is_sums == is_sums}
+        kept += sorted(sizes)[:: 1 + sum(sizes.values()) // _MAX_ELEMENTS]
+    old, new = ({number: pairs[number][side] for number in sorted(kept)} for side in range(2))
+    return Twins(old, new, {number for number in kept if {old[number].last, new[number].last} & suspect})
 
 
-def _paired(before: Survey, after: Survey) -> list[tuple[LayerEnd, LayerEnd]]:
-    groups: dict[tuple[int, bool], tuple[list[tuple[LayerEnd, Array]], list[tuple[LayerEnd, Array]]]] = {}
+def _paired(before: Survey, after: Survey) -> dict[int, tuple[LayerEnd, LayerEnd]]:
+    groups: dict[object, tuple[list[int], list[int]]] = {}
     for side, survey in enumerate((before, after)):
-        for layer, sample in survey.layers:
-            if np.isfinite(sample).all():
-                kind = math.prod(layer.shape), layer.last.output.is_float
-                groups.setdefault(kind, ([], []))[side].append((layer, sample))
+        for number, layer in enumerate(survey.layers):
+            if np.isfinite(layer.sample).all():
+                kind = math.prod(layer.shape), layer.last.output.is_float or layer.last.output.element.bits
+                groups.setdefault(kind, ([], []))[side].append(number)
     twins = {}
     for old, new in filter(all, groups.values()):
-        samples = np.array([sample for _, sample in new])
-        distances = np.array([np.abs(samples - sample).mean(1) for _, sample in old])
-        for row, (layer, sample) in enumerate(old):
-            column = int(distances[row].argmin())
+        samples = np.array([after.layers[number].sample for number in new])
+        distances = np.array([np.abs(samples - before.layers[number].sample).mean(1) for number in old])
+        for row, number in enumerate(old):
+            column, sample = int(distances[row].argmin()), before.layers[number].sample
             rivals = np.concatenate([np.delete(distances[row], column), np.delete(distances[:, column], row)])
-            is_near = distances[row, column] < _NEAR * rivals.min(
-                initial=np.abs(sample - sample.mean()).mean()
-            )
-            if is_near and not _is_scaled(sample, samples[column]):
-                twins[layer.last] = new[column][0]
-    return [(layer, twins[layer.last]) for layer, _ in before.layers if layer.last in twins]
-
-
-def _is_scaled(old: Array, new: Array) -> bool:
-    """Whether they differ by one factor above all, as when a pass has moved it to another layer."""
-    factor = new @ old / (old @ old)
-    return bool(abs(factor - 1) > 0.02 and np.abs(new - factor * old).sum() < np.abs(new - old).sum() / 2)
+            if distances[row, column] < _NEAR * rivals.min(initial=np.abs(sample - sample.mean()).mean()):
+                twins[number] = before.layers[number], after.layers[new[column]]
+    return twins
 
 
 def supports(program: Program, numbers: Mapping[Node, int]) -> dict[Node, int]:

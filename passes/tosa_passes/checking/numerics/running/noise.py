@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
-
 import numpy as np
 
 from tosa_ir import ops
@@ -12,7 +9,8 @@ from tosa_ir.constants import compact
 from tosa_ir.graph import Node, Value
 from tosa_ir.interpreter.op import widened
 from tosa_ir.types import Array, Element
-from tosa_passes.checking.numerics.pairing.arithmetic import Arithmetic, epsilon, is_float, is_small_float
+from tosa_passes.checking.numerics.pairing.arithmetic import epsilon, is_float, is_small_float
+from tosa_passes.checking.numerics.pairing.pair import Pair
 from tosa_passes.checking.numerics.pairing.program import Program, is_plain
 
 # The noise, in units of a type's greatest rounding error. A long sum in f32 is off by several of those.
@@ -27,44 +25,10 @@ def amplitude(element: Element) -> float:
     return epsilon(element) * (_NARROW if is_small_float(element) else _WIDE)
 
 
-class Sites(NamedTuple):
-    """Where a program gets noise, and how much: the operands of some ops, and some constants."""
-
-    operands: dict[Node, tuple[int, float]]
-    constants: dict[Value, tuple[int, float]]
-
-    def __bool__(self) -> bool:
-        return bool(self.operands or self.constants)
-
-
-def operand_sites(
-    program: Program, untouched: Collection[Value], arithmetic: Arithmetic
-) -> dict[Node, tuple[int, float]]:
-    sites = {}
-    for place, node in enumerate(program.nodes):
-        if _rounds(node) and node.output not in untouched:
-            floats = [
-                value for value in (*node.inputs, *node.outputs) if value.is_float and value.element.dtype
-            ]
-            element = max((arithmetic.precision(value.element) for value in floats), key=epsilon)
-            is_sum = isinstance(node, ops.Convolution | ops.MatMul) and not is_small_float(element)
-            sites[node] = place, epsilon(element) * _WIDE_SUM if is_sum else amplitude(element)
-    return sites
-
-
 def _rounds(node: Node) -> bool:
     if not (node.inputs and node.outputs and node.output.is_float and node.output.element.dtype):
         return False
     return not (node.copies or isinstance(node, _EXACT) or (is_plain(node) and not node.op_name))
-
-
-def constant_sites(program: Program, rounded: Mapping[Value, Element]) -> dict[Value, tuple[int, float]]:
-    return {
-        value: (-place, amplitude(rounded[value]))
-        for place, node in enumerate(program.nodes, 1)
-        for value in node.outputs
-        if value in rounded and not any(_is_exponent(*use) for use in value.uses)
-    }
 
 
 def _is_exponent(user: Node, number: int) -> bool:
@@ -72,16 +36,31 @@ def _is_exponent(user: Node, number: int) -> bool:
     return isinstance(user, ops.Pow) and number == ops.Pow.input2
 
 
-class Noise(NamedTuple):
-    """The noise of one run. Each odd sample is the one before it with its signs turned."""
+class Noise:
+    """The noise of one run. Each odd sample is the one before it with its signs turned.
 
-    sites: Sites
-    sample: int
+    Its `sites` are constants, and ops whose operands get it. Each has its place, and the size of its noise.
+    The later version gets noise only for constants, and only where they are all that is rounded. Otherwise a
+    pass that computes in too narrow a type would loosen its own check.
+    """
+
+    def __init__(self, pair: Pair, program: Program, wide: bool, sample: int) -> None:
+        self.sites, self._sample = dict[Node | Value, tuple[int, float]](), sample
+        rounded = pair.rounded if program is pair.before or wide else {}
+        for place, node in enumerate(program.nodes):
+            if program is pair.before and _rounds(node) and node.output not in pair.untouched:
+                floats = [x.element for x in (*node.inputs, *node.outputs) if x.is_float and x.element.dtype]
+                element = max((pair.precision(element, wide) for element in floats), key=epsilon)
+                is_sum = isinstance(node, ops.Convolution | ops.MatMul) and not is_small_float(element)
+                self.sites[node] = place, epsilon(element) * _WIDE_SUM if is_sum else amplitude(element)
+            for value in node.outputs:
+                if value in rounded and not any(_is_exponent(*use) for use in value.uses):
+                    self.sites[value] = -1 - place, amplitude(rounded[value])
 
     def on_operands(self, node: Node, operands: list[Array]) -> list[Array]:
-        if node not in self.sites.operands:
+        if node not in self.sites:
             return operands
-        place, size = self.sites.operands[node]
+        place, size = self.sites[node]
         is_sum = isinstance(node, ops.Convolution | ops.MatMul)
         # Noise on one factor of a product does what noise on both would.
         larger = max(range(2), key=lambda number: operands[number].size) if is_sum else None
@@ -93,13 +72,13 @@ class Noise(NamedTuple):
         ]
 
     def on_result(self, node: Node, value: Value, array: Array) -> Array:
-        if isinstance(node, _BOUNDED) and node in self.sites.operands:
-            place, size = self.sites.operands[node]
+        if isinstance(node, _BOUNDED) and node in self.sites:
+            place, size = self.sites[node]
             return self._shaken(widened(array) + 2, place, size / 4) - 2
         return self.on_constant(value, array)
 
     def on_constant(self, value: Value, array: Array) -> Array:
-        return self._shaken(array, *self.sites.constants[value]) if value in self.sites.constants else array
+        return self._shaken(array, *self.sites[value]) if value in self.sites else array
 
     def _shaken(self, array: Array, place: int, size: float, spare_short: bool = False) -> Array:
         """Each element changed by between half of `size` and all of it, relative to itself.
@@ -109,11 +88,11 @@ class Noise(NamedTuple):
         """
         x = np.atleast_1d(widened(compact(array)))
         bits = x.view(f"u{x.itemsize}")
-        key, width = hash((self.sample // 2, place, 0x9E3779B9)), 8 * x.itemsize
+        key, width = hash((self._sample // 2, place, 0x9E3779B9)), 8 * x.itemsize
         factor, offset = (bits.dtype.type(number % 2**width) for number in (key | 1, key >> 29))
         share = (bits * factor + offset).view(f"i{x.itemsize}").astype(x.dtype)
         share += np.copysign(x.dtype.type(2 ** (width - 1)), share)
-        share *= x.dtype.type((-1) ** self.sample * size / 2**width)
+        share *= x.dtype.type((-1) ** self._sample * size / 2**width)
         if spare_short:
             share *= bits & bits.dtype.type(2 ** (12 if width == 32 else 41) - 1) != 0
         shaken = x + x * share

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import functools
-from collections import Counter
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from tosa_ir import ops
 from tosa_ir.constants import compact
+from tosa_ir.graph import Value
 from tosa_ir.interpreter.inputs import Guess, Inputs, draw
 from tosa_ir.interpreter.inputs.roles import COMPARISONS, Marks, Role, marks_of, role_of
-from tosa_ir.types import Array, Element, Shape, parse_element
+from tosa_ir.interpreter.inputs.search import dynamic_sizes, resized
+from tosa_ir.types import Array, Element, parse_element
 from tosa_passes.checking.numerics.pairing.arithmetic import extremes, is_float
-from tosa_passes.checking.numerics.pairing.program import Program, path_of
+from tosa_passes.checking.numerics.pairing.layers import LayerEnd
+from tosa_passes.checking.numerics.pairing.pair import Pair
+from tosa_passes.checking.numerics.pairing.program import path_of
 
 LARGE, SMALL = 2.0**8, 2.0**-8
 # Large values are spread evenly over the powers of two up to their scale, and repeat after this prime.
@@ -26,7 +30,9 @@ _MAX_SCALE = 2.0**40
 class Stimulus(NamedTuple):
     """The inputs and the starting values of the variables. `name` says which they are, in an error.
 
-    With a `scale` other than 1, the layers' outputs are replaced too, by random values of that scale.
+    With `values` or a `scale` other than 1, the layers' outputs are replaced too: by those, or else by random
+    ones of that scale. If it `is_local`, only the layers that read the `values` are compared.
+    With `wide`, floats of fewer than 32 bits are computed and kept as f32.
     """
 
     name: str
@@ -36,6 +42,12 @@ class Stimulus(NamedTuple):
     wide: bool = True
     is_ordinary: bool = False
     has_usual_sizes: bool = True
+    values: Mapping[Value, Array] = {}
+    is_local: bool = False
+
+    @property
+    def is_first(self) -> bool:
+        return self.is_ordinary and self.wide
 
 
 @functools.lru_cache(maxsize=4)
@@ -48,8 +60,11 @@ def _scaled(values: Array, scale: float, random: np.random.Generator) -> Array:
     return np.asarray(values * (scale ** random.random(values.shape) if scale > 1 else scale))
 
 
-def layer_values(element: Element, size: int, scale: float, seed: int, number: int) -> Array:
+def layer_values(trial: Stimulus, layer: LayerEnd, number: int, seed: int) -> Array:
     """What takes the place of the output of a layer."""
+    if layer.last.output in trial.values:
+        return layer.flat(trial.values[layer.last.output])
+    element, size, scale = layer.last.output.element, math.prod(layer.shape), trial.scale
     pool = _pool(scale if element.kind == "f" else 1.0, seed)
     start = hash((number, _POOL)) % _POOL
     values = pool[start : start + size] if start + size <= _POOL else np.resize(np.roll(pool, -start), size)
@@ -61,14 +76,15 @@ def layer_values(element: Element, size: int, scale: float, seed: int, number: i
 
 
 class Stimuli:
-    """Makes trials whose inputs also fit the `shapes` and `narrowed` types of the later version."""
+    """Makes trials whose inputs fit the shapes and the types of both versions."""
 
-    def __init__(
-        self, program: Program, shapes: list[Shape | None], narrowed: dict[Element, Element], seed: int
-    ) -> None:
-        self._program, self._narrowed, self._seed = program, narrowed, seed
-        self.source = Inputs(program.interpreter.graph, program.function, shapes)
+    def __init__(self, pair: Pair, seed: int) -> None:
+        program = self._program = pair.before
+        self._narrowed, self._seed = pair.narrowed, seed
+        self.source = Inputs(program.interpreter.graph, program.function, pair.shapes)
         self._marks = [marks_of(value, program.functions, program.constant) for value in program.arguments]
+        uses = zip(program.arguments, self.source.roles, self._marks)
+        self.free = {x for x, role, mark in uses if not (role or mark.is_mask or x.element in pair.narrowed)}
         self._reads: dict[str, tuple[ops.Variable, Role | None]] = {}
         for node in program.nodes:
             variable = program.version.symbol(node) if isinstance(node, ops.VariableRead) else None
@@ -86,13 +102,9 @@ class Stimuli:
 
     def given(self, inputs: list[Array]) -> Stimulus:
         """A variable starts from its initial value, if it has one."""
+        unset = [path for path, (node, _) in self._reads.items() if "initial_value" not in node.op.attributes]
         state = self.state(Guess(()), 0)
-        unset = {
-            path: state[path]
-            for path, (node, _) in self._reads.items()
-            if "initial_value" not in node.op.attributes
-        }
-        return Stimulus("", inputs, unset, is_ordinary=True)
+        return Stimulus("", inputs, {path: state[path] for path in unset}, is_ordinary=True)
 
     def scaled(self, guess: Guess, scale: float) -> Stimulus:
         name = "on large values" if scale > 1 else "on small values"
@@ -102,14 +114,9 @@ class Stimuli:
 
     def other_sizes(self, guess: Guess, is_cheap: bool) -> Iterator[Stimulus]:
         """With 1 for each dynamic size, which may then broadcast; and with one more than before."""
+        free = dynamic_sizes(guess.shapes, self.source.declared)
         for kept in range(1 + is_cheap):
-            shapes = tuple(
-                tuple(
-                    size if declared and declared[axis] is not None else kept * size + 1
-                    for axis, size in enumerate(shape)
-                )
-                for shape, declared in zip(guess.shapes, self.source.declared)
-            )
+            shapes = resized(guess.shapes, {(x, axis): kept * guess.shapes[x][axis] + 1 for x, axis in free})
             if shapes != guess.shapes:
                 inputs = self._inputs(guess._replace(shapes=shapes), 3, 1.0, 0.75)
                 name = f"on inputs of shapes {', '.join(str(list(shape)) for shape in shapes)}"
@@ -120,30 +127,22 @@ class Stimuli:
         number, kind = 3 + count, count % 4
         scale = LARGE if kind == 3 else 1.0
         ones = 0.5 if kind == 1 else None
-        inputs = self._inputs(guess, number, scale, ones, with_ties=kind == 2, past_roles=count % 8 == 1)
+        inputs = self._inputs(guess, number, scale, ones, count)
         name = ("on other inputs", "on other inputs", "on inputs with ties", "on large values")[kind]
         return Stimulus(name, inputs, self.state(guess, number), scale)
 
     def state(self, guess: Guess, number: int) -> dict[str, Array]:
         return {
-            path: draw(
-                parse_element(node.type), node.var_shape, role, guess, self._seed + number, 2**16 + place
-            )
-            for place, (path, (node, role)) in enumerate(self._reads.items())
+            path: draw(parse_element(node.type), node.var_shape, role, guess, self._seed + number, place)
+            for place, (path, (node, role)) in enumerate(self._reads.items(), 2**16)
         }
 
     def _inputs(
-        self,
-        guess: Guess,
-        number: int,
-        scale: float,
-        ones: float | None,
-        with_ties: bool = False,
-        past_roles: bool = False,
+        self, guess: Guess, number: int, scale: float, ones: float | None, turn: int = 0
     ) -> list[Array]:
         """`ones` is the share of them in a mask; with None, masks and marks are ignored.
 
-        With `past_roles`, marks may leave the valid range. A function that compares an index may mend it, as
+        In some turns, marks may leave the valid range. A function that compares an index may mend it, as
         ONNX's exports do with a negative one. If the original then fails, the trial does not count.
         """
         random, inputs = np.random.default_rng([self._seed, number, 1]), []
@@ -156,7 +155,7 @@ class Stimuli:
                     array = np.asarray(random.random(array.shape) < (0.5 if ones is None else ones))
             elif role is None and marks.is_mask and ones is not None:
                 array = np.asarray(random.random(array.shape) < ones)
-            elif role is None and with_ties:
+            elif role is None and turn % 4 == 2:
                 array = np.rint(2 * array.astype(np.float64)) / 2 + 0.0 if is_float(array) else array % 4
             elif role is None and is_float(array):
                 array = _scaled(array.astype(np.float64), scale, random)
@@ -165,15 +164,10 @@ class Stimuli:
             elif role is None and element.bits > 16 and element == value.element:
                 array = _scaled(array, min(scale * scale, 2**16), random).astype(np.int64)
             if ones is not None and not marks.is_mask and not (role and role.distinct):
-                array = _with_marks(
-                    array, marks, None if past_roles else _valid(role, guess), element, random
-                )
-            if element.kind != "b":
-                array = (
-                    np.clip(array, *extremes(element))
-                    if is_float(array) or element != value.element
-                    else array
-                )
+                valid = None if turn % 8 == 1 else _valid(role, guess)
+                array = _with_marks(array, marks, valid, element, random)
+            if element.kind != "b" and (is_float(array) or element != value.element):
+                array = np.clip(array, *extremes(element))
             inputs.append(np.asarray(array).astype(element.dtype).astype(value.element.dtype, copy=False))
         return inputs
 
@@ -198,23 +192,14 @@ def _with_marks(
     return np.where(random.random(array.shape) < (0.25 if array.size > 4 else 0.75), chosen, array)
 
 
-def scale_past_changed_bounds(before: Program, after: Program) -> float | None:
-    """If a clamp or a comparison has gained or lost a bound, a scale at which values pass it."""
-    old, new = _bounds(before), _bounds(after)
-    changed = [*(old - new), *(new - old)]
-    return min(max(LARGE * LARGE, 16 * max(changed)), _MAX_SCALE) if changed else None
-
-
-def _bounds(program: Program) -> Counter[float]:
-    bounds: Counter[float] = Counter()
-    for node in program.nodes:
-        if node in program.fixed or not (node.inputs and node.inputs[0].is_float):
-            continue
-        found: list[float] = []
-        if isinstance(node, ops.Clamp):
-            found = [node.min_val, node.max_val]
-        elif isinstance(node, ops.Maximum | ops.Minimum | COMPARISONS):
-            constants = [data for value in node.inputs if (data := program.constant(value)) is not None]
-            found = [float(np.abs(compact(data)).max(initial=0)) for data in constants]
-        bounds.update(abs(bound) for bound in found if 0 < abs(bound) < _MAX_SCALE)
-    return bounds
+def scales_for(pair: Pair, is_cheap: bool) -> list[float]:
+    """Large, small, and if a clamp or a comparison of floats has changed, one that passes its bound."""
+    bounds: list[float] = []
+    for node, constants in pair.changed.items():
+        if isinstance(node, ops.Clamp) and node.input.is_float:
+            bounds += [abs(node.min_val), abs(node.max_val)]
+        elif isinstance(node, ops.Maximum | ops.Minimum | COMPARISONS) and node.input1.is_float:
+            bounds += [float(np.abs(compact(data)).max(initial=0)) for data in constants]
+    bound = max((bound for bound in bounds if bound < _MAX_SCALE), default=0)
+    scales = [LARGE, SMALL] if is_cheap or any(each.kind == "f" for each in pair.before.elements) else [LARGE]
+    return scales + [min(max(LARGE * LARGE, 16 * bound), _MAX_SCALE)] * bool(bound)

@@ -1,1 +1,0 @@
-from tosa_ir.interpreter.inputs import find_inputs as find_inputs
