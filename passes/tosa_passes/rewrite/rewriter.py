@@ -139,10 +139,10 @@ class Rewriter(Control):
         tensors, arrays = {}, {}
         for name, number in kind.operand_names.items():
             if name in fields and number not in kind.shape_operands:
-                if isinstance(given := fields[name], self._tensor_classes):
-                    tensors[number] = self._tensor(given).dtype
+                if isinstance(fields[name], self._tensor_classes):
+                    tensors[number] = self._tensor(fields[name]).dtype
                 else:
-                    arrays[name] = number, natural_name(given)
+                    arrays[name] = number, natural_name(fields[name])
         suited = [
             found.operands
             for found in (profiles.signatures(kind.op_name) if arrays else ())
@@ -155,7 +155,7 @@ class Rewriter(Control):
         return {name: self.constant(fields[name], best[number]) for name, (number, _) in arrays.items()}
 
     def _of_tosa_types(self, made: Tensor) -> Tensor:
-        node = Graph(made.value.owner).root
+        node = Graph(made.value.owner.operation).root
         if profiles.signatures(node.name) and not profiles.is_in_tosa_1_0_once_narrowed(node):
             raise TosaError(f"TOSA 1.0 has no {profiles.spelled(node)}")
         return made

@@ -90,7 +90,7 @@ def refuse_what_would_be_lost(op: Operation, found: Attributes) -> None:
     name, kept = name_of(op), foreign_attributes(op)
     always, former = FORMER_ATTRIBUTES.get(name, (0, []))
     # The bindings do not list the properties of an unregistered op, but they print them.
-    printed = op.get_asm(use_local_scope=True, large_elements_limit=1, assume_verified=True)
+    printed = str(op.get_asm(use_local_scope=True, large_elements_limit=1, assume_verified=True))
     lost = [key for key in re.findall(r"[{,] ?(\w+)(?= = |[,}])", printed) if key in op.attributes]
     lost = [key for key in lost if key not in _KINDS and key not in kept]
     wanted = [key for key in former[max(len(op.operands) - always, 0) :] if key.endswith(("_zp", "shift"))]

@@ -88,11 +88,11 @@ def _unsigned(b: Example) -> Tensor:
         ("i32", "u8"), ("i32", "u16"), ("u8", "i32"), ("u16", "i32"), ("u8", "u16"), ("u16", "u8")
     )
     zero_points = {"i32": [0], "u8": [10, -56], "u16": [0, -32768]}
-    x = b.input(b.sizes(2), "i" + source[1:])
+    x = b.input(sizes := b.sizes(2), "i" + source[1:])
     own, theirs = (b.constant([b.pick(*zero_points[name])], "i" + name[1:]) for name in (source, result))
     flags = {"input_unsigned": source[0] == "u", "output_unsigned": result[0] == "u"}
     operands = [x, b.constant([1500000000]), b.constant([b.pick(32, 36)], "i8"), own, theirs]
-    like = b.constant(np.zeros(x.shape), theirs.dtype)  # type: ignore[arg-type]
+    like = b.random(sizes, theirs.dtype)
     return b.foreign(ops.Rescale, operands, like, scale32=True, **_PLAIN, **flags)
 
 

@@ -124,7 +124,7 @@ def _rank_seven(b: Example) -> list[Tensor]:
     return [
         b.reshape(y, [-1])
         for y in (
-            b.transpose(x, b.pick(b.rng.permutation(7), range(6, -1, -1))),
+            b.transpose(x, b.pick(b.rng.permutation(7).tolist(), [6, 5, 4, 3, 2, 1, 0])),
             b.bitwise_xor(x, other),
             b.rescale_by(x, "i8", [1 << 30, 1 << 29], [31, 31]),
             b.concat([x, b.reverse(x, 2)], axis),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tosa_ir import diagnostics
 from tosa_ir.bindings import MlirType, Operation
-from tosa_ir.graph import editing
+from tosa_ir.graph import Graph, editing
 from tosa_ir.graph.functions import function_type, name_of
 from tosa_passes.driver.base import Pass
 from tosa_passes.driver.stages import Stage, run_stage, run_until_settled
@@ -80,12 +80,20 @@ class Legalize(Pass):
             run_until_settled(graph, before)
             for stage in after:
                 run_stage(graph, stage)
+            _erase_absent_operands(graph)
             refuse_what_is_left(graph)
         for function, old in signatures.items():
             if changes := _changes(old, function_type(function.op)):
                 diagnostics.remark(
                     f"the signature of '{name_of(function)}' changed: {changes}", function.location
                 )
+
+
+def _erase_absent_operands(graph: Graph) -> None:
+    """An op such as `tfl.no_value` outlives the op that a rule replaced, and no rule could replace it."""
+    for node in graph.nodes():
+        if not (node.inputs or node.blocks) and [(y.dtype, y.users) for y in node.outputs] == [("none", [])]:
+            graph.erase(node)
 
 
 def _changes(old: Sequence[Sequence[MlirType]], new: Sequence[Sequence[MlirType]]) -> str:

@@ -76,7 +76,7 @@ def _refusal(node: Node) -> TosaError:
 def restate(graph: Graph, signs: Mapping[Node, Signs]) -> None:
     """Replace these ops, whose types have become signless."""
 
-    @rule(*{type(node) for node in signs}, exact=True)  # type: ignore[misc]
+    @rule(*{type(node) for node in signs}, exact=True)
     def as_signed(node: Node, rw: Rewriter) -> Outcome:
         if node not in signs:
             return None
