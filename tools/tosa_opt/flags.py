@@ -13,7 +13,7 @@ from tosa_passes.driver.options import BOOLEANS
 SPLIT_MARKER = "// -----"
 INTRODUCTION = """\
 Example:
-  tosa-opt model.mlir --tosa-optimize --check-numerics --layout-report -o better.mlir
+  tosa-opt model.mlir --tosa-optimize --check-numerics --report -o better.mlir
 
 Usage: tosa-opt [FILE] [PASSES] [FLAGS] [-o FILE]
 
@@ -65,7 +65,11 @@ class OptFlags:
     inputs: tuple[str, ...] = flag((), "its inputs (.npz, or .npy once for each); otherwise random", "FILE")
     seed: int = flag(0, "the seed of those random inputs", "N", whole_number())
     layout_report: str | None = flag(
-        None, "which transposes are left and why: text, .json or .dot", "FILE", implied=""
+        None,
+        "what was gained and what is left: text, .html, .json or .dot",
+        "FILE",
+        implied="",
+        names=("report", "layout-report"),
     )
     explain_rules: tuple[str, ...] = flag(
         (), "say why these rules, or all, left each op alone", "NAME,...", _rule_names, ""

@@ -1,14 +1,17 @@
-"""What a layout pass found and left, and that as text, JSON or a Graphviz graph."""
+"""What a layout pass found and left, and that as text, JSON, a page or a Graphviz graph."""
 
 from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tosa_passes.targets.report import TargetReport
+
+if TYPE_CHECKING:
+    from tosa_passes.transforms.partition.report import Placement
 
 JSON_VERSION = 1
 
@@ -56,6 +59,7 @@ class LayoutReport:
     permutations: tuple[Permuted, ...] = ()
     savings: tuple[tuple[str, int], ...] = ()  # the bytes that each further option would save
     target: TargetReport | None = None
+    placement: Placement | None = None
 
     @property
     def transposes_after(self) -> int:
@@ -66,10 +70,10 @@ class LayoutReport:
         return sum(transpose.bytes for transpose in self.transposes)
 
     def format_for(self, path: str) -> str:
-        """The report as JSON or Graphviz if the file name ends in .json or .dot, and otherwise as text."""
-        if path.lower().endswith(".json"):
-            return _json(self)
-        return _dot(self) if path.lower().endswith(".dot") else _text(self)
+        """The report in the format of a file whose name ends in .json, .html or .dot, or else as text."""
+        formats = {"json": _json, "html": _page, "htm": _page, "dot": _dot}
+        _, dot, ending = path.lower().rpartition(".")
+        return formats.get(dot and ending, _text)(self)
 
     def __str__(self) -> str:
         return self.format_for("")
@@ -85,10 +89,9 @@ def combined(reports: Sequence[LayoutReport]) -> LayoutReport:
     totals |= {name: sum(getattr(report, name) for report in last) for name in ("ops_after", "written_after")}
     for name in "transposes", "notes", "permutations":
         totals[name] = tuple(entry for report in last for entry in getattr(report, name))
-    target = next((report.target for report in reversed(reports) if report.target), None)
-    return dataclasses.replace(
-        reports[-1], proved=all(report.proved for report in last), scope="", target=target, **totals
-    )
+    for name in "target", "placement":
+        totals[name] = next(filter(None, (getattr(report, name) for report in reversed(reports))), None)
+    return dataclasses.replace(reports[-1], proved=all(report.proved for report in last), scope="", **totals)
 
 
 def _summary(report: LayoutReport) -> list[str]:
@@ -100,8 +103,25 @@ def _summary(report: LayoutReport) -> list[str]:
 
 
 def _text(report: LayoutReport) -> str:
-    lines = [*str(report.target).splitlines()] if report.target else []
-    lines += _summary(report)
+    lines = str(report.target).splitlines() if report.target else []
+    lines += report.placement.lines() if report.placement else []
+    permuted = [
+        f"{changed.side} {changed.number} of @{changed.function} is now transposed by {list(changed.perms)}"
+        for changed in report.permutations
+    ]
+    if lines:  # A target has decided by its own cost, so the bytes moved would only mislead.
+        lines += permuted
+    else:
+        lines = [*_summary(report), *_transposes_left(report)]
+        lines.append(f"ops: {report.ops_before:,} -> {report.ops_after:,}")
+        lines += [f"bytes written: {report.written_before:,} -> {report.written_after:,}", *permuted]
+        lines += [f"note: {option} would move {saved:,} bytes fewer" for option, saved in report.savings]
+        lines += [f"note: {note}" for note in report.notes]
+    # Names come from the model, and must not reach a terminal as control codes.
+    return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines)
+
+
+def _transposes_left(report: LayoutReport) -> Iterator[str]:
     # Each layer of a model leaves the same transposes, so those are given once.
     alike: dict[object, list[Transpose]] = {}
     for left in report.transposes:
@@ -109,24 +129,17 @@ def _text(report: LayoutReport) -> str:
         alike.setdefault(key, []).append(left)
     for left, *others in sorted(alike.values(), key=lambda group: -group[0].bytes * len(group)):
         what = f"transpose {list(left.perms)} to {left.type} in @{left.function}"
-        lines += [
-            f"{left.location}: {left.bytes:,} bytes: {what}"
-            + f", and {len(others)} more like it" * bool(others),
-            f"  one order comes from {left.made_by.op} at {left.made_by.location}",
-            f"  the other is needed by {left.needed_by.op} at {left.needed_by.location}",
-        ]
-    lines += [
-        f"ops: {report.ops_before:,} -> {report.ops_after:,}",
-        f"bytes written: {report.written_before:,} -> {report.written_after:,}",
-    ]
-    lines += [
-        f"{changed.side} {changed.number} of @{changed.function} is now transposed by {list(changed.perms)}"
-        for changed in report.permutations
-    ]
-    lines += [f"note: {option} would move {saved:,} bytes fewer" for option, saved in report.savings]
-    lines += [f"note: {note}" for note in report.notes]
-    # Names come from the model, and must not reach a terminal as control codes.
-    return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines)
+        yield f"{left.location}: {left.bytes:,} bytes: {what}" + f", and {len(others)} more like it" * bool(
+            others
+        )
+        yield f"  one order comes from {left.made_by.op} at {left.made_by.location}"
+        yield f"  the other is needed by {left.needed_by.op} at {left.needed_by.location}"
+
+
+def _page(report: LayoutReport) -> str:
+    from tosa_passes.transforms.layout.page import page
+
+    return page(_text(report), report.target)
 
 
 def _json(report: LayoutReport) -> str:
@@ -145,6 +158,8 @@ def _json(report: LayoutReport) -> str:
     }
     if report.target:
         fields["target"] = report.target.as_json()
+    if report.placement:
+        fields["placement"] = report.placement.as_json()
     return json.dumps({"version": JSON_VERSION, **fields}, indent=2)
 
 
