@@ -104,9 +104,7 @@ def refuse_what_would_be_lost(op: Operation, found: Attributes) -> None:
     if "conv" not in name.removesuffix("transpose_conv2d") and {*found.get("dilation", ())} - {1}:
         lost.append("dilation")
     if lost:
-        raise TosaError(
-            f"no release from 15 to 21 gave it the attribute '{lost[0]}', which may change its result"
-        )
+        raise TosaError(f"today's op has no place for its attribute '{lost[0]}', which may change its result")
 
 
 def foreign_attributes(op: Operation) -> dict[str, Any]:
