@@ -51,3 +51,19 @@ func.func @large(%arg0: tensor<1x12x12x1xi8>) -> tensor<1x2x2x1xi8> {
   %6 = tosa.rescale %3, %4, %5, %1, %2 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x2x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x2x2x1xi8>
   return %6 : tensor<1x2x2x1xi8>
 }
+
+// CHECK-LABEL: @even_dilation_is_halved(
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x1x2x1xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x2x1xi8>
+// CHECK-NEXT: return
+func.func @even_dilation_is_halved(%arg0: tensor<1x1x6x1xi8>) -> tensor<1x1x2x1xi8> {
+  %0 = "tosa.const"() <{values = dense<[[[[-7], [3]]]]> : tensor<1x1x2x1xi8>}> : () -> tensor<1x1x2x1xi8>
+  %1 = "tosa.const"() <{values = dense<509> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = tosa.conv2d %arg0, %0, %1, %2, %2 {acc_type = i32, dilation = array<i64: 1, 4>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x6x1xi8>, tensor<1x1x2x1xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x2x1xi32>
+  %4 = "tosa.const"() <{values = dense<2094294446> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %7 = tosa.rescale %3, %4, %5, %6, %2 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x2x1xi8>
+  return %7 : tensor<1x1x2x1xi8>
+}

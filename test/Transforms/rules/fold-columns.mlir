@@ -84,3 +84,25 @@ func.func @cut_and_padded(%arg0: tensor<1x1x8x3xi8>) -> tensor<1x1x7x1xi8> {
   %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x7x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x7x1xi8>
   return %10 : tensor<1x1x7x1xi8>
 }
+
+// CHECK-LABEL: @cut_from_the_second_row(
+// CHECK-NEXT: tosa.slice {{.*}} -> tensor<1x1x2x3xi8>
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<1x1x1x6xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x1x1x2xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x1x2xi8>
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<1x1x2x1xi8>
+// CHECK-NEXT: return
+func.func @cut_from_the_second_row(%arg0: tensor<1x2x2x3xi8>) -> tensor<1x1x2x1xi8> {
+  %0 = tosa.const_shape  {values = dense<[0, 1, 0, 0]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %1 = tosa.const_shape  {values = dense<[1, 1, 2, 3]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %2 = tosa.slice %arg0, %0, %1 : (tensor<1x2x2x3xi8>, !tosa.shape<4>, !tosa.shape<4>) -> tensor<1x1x2x3xi8>
+  %3 = "tosa.const"() <{values = dense<[[[[-7, 3, 65]]]]> : tensor<1x1x1x3xi8>}> : () -> tensor<1x1x1x3xi8>
+  %4 = "tosa.const"() <{values = dense<900> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %5 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %6 = tosa.conv2d %2, %3, %4, %5, %5 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x2x3xi8>, tensor<1x1x1x3xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x2x1xi32>
+  %7 = "tosa.const"() <{values = dense<1111164467> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %8 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %9 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %10 = tosa.rescale %6, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x2x1xi8>
+  return %10 : tensor<1x1x2x1xi8>
+}

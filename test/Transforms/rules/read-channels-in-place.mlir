@@ -117,3 +117,24 @@ func.func @pixels_are_moved(%arg0: tensor<1x2x3x2xi8>) -> tensor<1x3x2x1xi8> {
   %8 = tosa.rescale %4, %5, %6, %7, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x3x2x1xi8>
   return %8 : tensor<1x3x2x1xi8>
 }
+
+// CHECK-LABEL: @dense_layer_between(
+func.func @dense_layer_between(%arg0: tensor<1x2x3x2xi8>) -> tensor<1x3x2x1xi8> {
+  %0 = tosa.transpose %arg0 {perms = array<i32: 0, 2, 1, 3>} : (tensor<1x2x3x2xi8>) -> tensor<1x3x2x2xi8>
+  %1 = "tosa.const"() <{values = dense<[[[[-7, 3]]], [[[65, 115]]], [[[-120, -92]]]]> : tensor<3x1x1x2xi8>}> : () -> tensor<3x1x1x2xi8>
+  %2 = "tosa.const"() <{values = dense<[645, 896, -502]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %4 = tosa.conv2d %0, %1, %2, %3, %3 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x3x2x2xi8>, tensor<3x1x1x2xi8>, tensor<3xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x3x2x3xi32>
+  %5 = "tosa.const"() <{values = dense<[1408568296, 2006850578, 1528285137]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %6 = "tosa.const"() <{values = dense<39> : tensor<3xi8>}> : () -> tensor<3xi8>
+  %7 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  // expected-remark @below {{the pixels are moved too}}
+  %8 = tosa.rescale %4, %5, %6, %7, %3 {input_unsigned = false, output_unsigned = false, per_channel = true, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x2x3xi32>, tensor<3xi32>, tensor<3xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x3x2x3xi8>
+  %9 = "tosa.const"() <{values = dense<[[[[-59, 83, -63]]]]> : tensor<1x1x1x3xi8>}> : () -> tensor<1x1x1x3xi8>
+  %10 = "tosa.const"() <{values = dense<-182> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %11 = tosa.conv2d %8, %9, %10, %3, %3 {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x3x2x3xi8>, tensor<1x1x1x3xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x3x2x1xi32>
+  %12 = "tosa.const"() <{values = dense<1765047946> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %13 = "tosa.const"() <{values = dense<39> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %14 = tosa.rescale %11, %12, %13, %7, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x2x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x3x2x1xi8>
+  return %14 : tensor<1x3x2x1xi8>
+}

@@ -72,3 +72,19 @@ func.func @scaled_terms(%arg0: tensor<1x3x2x2xi8>) -> tensor<1x1x2x2xi32> {
   %5 = tosa.reduce_sum %4 {axis = 1 : i32} : (tensor<1x3x2x2xi32>) -> tensor<1x1x2x2xi32>
   return %5 : tensor<1x1x2x2xi32>
 }
+
+// CHECK-LABEL: @bricks(
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<1x3x2x16xi8>
+// CHECK-NEXT: tosa.depthwise_conv2d {{.*}} -> tensor<1x1x2x16xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x2x16xi32>
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<1x1x32xi32>
+// CHECK-NEXT: return
+func.func @bricks(%arg0: tensor<1x3x32xi8>) -> tensor<1x1x32xi32> {
+  %0 = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %1 = "tosa.const"() <{values = dense<30> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %4 = tosa.rescale %arg0, %0, %1, %2, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x32xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi32>) -> tensor<1x3x32xi32>
+  %5 = tosa.reduce_sum %4 {axis = 1 : i32} : (tensor<1x3x32xi32>) -> tensor<1x1x32xi32>
+  return %5 : tensor<1x1x32xi32>
+}

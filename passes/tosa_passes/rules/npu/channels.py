@@ -89,7 +89,6 @@ def convolution_for_each_head(move: Node, rw: Rewriter) -> Outcome:
     planes = joined(rw, [layer.outputs(own).on(rw, x) for own in channels], int(x.sizes[0] == 1))
     if is_turned:
         planes = rw.transpose(reshaped(rw, planes, (-1, *origins.shape[-2:])), (0, 2, 1))
-        return planes if planes.shape == result.sizes else reshaped(rw, planes, result.sizes)
     return reshaped(rw, planes, result.sizes)
 
 
@@ -150,9 +149,10 @@ def merge_groups(concat: ops.Concat, rw: Rewriter) -> Outcome:
 
 
 def _group(value: Value) -> tuple[ops.Slice, Layer] | None:
-    found = None if value.is_shared else dense_layer_ending_at(value.producer)
-    cut = found[0].made_by(ops.Slice) if found else None
-    return (cut, found[1]) if found and cut and cut.output.sizes[3] <= _MAX_GROUP else None
+    if value.is_shared or not (found := dense_layer_ending_at(value.producer)):
+        return None
+    cut = found[0].made_by(ops.Slice)
+    return (cut, found[1]) if cut and cut.output.sizes[3] <= _MAX_GROUP else None
 
 
 def _settings(layer: Layer) -> object:

@@ -24,7 +24,7 @@ from tosa_passes.rules.npu.limits import MAX_PIECES
 @rule(*LAYER_ENDS, exact=True)
 def chain_as_table(end: Node, rw: Rewriter) -> Outcome:
     """Elementwise ops on one int8 tensor and scalars become one TABLE, or nothing if they change no value."""
-    if not is_narrow(end.output) or end.output.dtype != "i8":
+    if end.output.dtype != "i8":
         return None
     chains = list(chains_ending_at(end, lambda constant: math.prod(constant.sizes) == 1))
     if not chains or sum(isinstance(node, ops.Elementwise) for node in chains[-1].nodes) < 2:

@@ -39,7 +39,7 @@ def merge_rescales(end: ops.Rescale, rw: Rewriter) -> Outcome:
             return rw.skip("one RESCALE cannot have that scale")
         source, old, others = _possible(first.input), held[side], held[1 - side]
         assert source is not None and old is not None
-        for nudged in (multiplier + nudge for nudge in _NUDGES if multiplier + nudge < 1 << 31):
+        for nudged in (min(multiplier + nudge, 2**31 - 1) for nudge in _NUDGES):
             new = _given(first, source, np.array([nudged], np.int32), np.array([shift], np.int8))
             if not (differs := new != old).any():
                 break
@@ -58,15 +58,16 @@ def merge_rescales(end: ops.Rescale, rw: Rewriter) -> Outcome:
 def _scaling(value: Value) -> ops.Rescale | None:
     """The RESCALE by one 32-bit multiplier that makes a value, in any shape."""
     rescale = before_reshapes(value).made_by(ops.Rescale)
-    if rescale and is_plain_rescale(rescale) and rescale.scale32 and not rescale.per_channel:
-        return rescale if rescale.rounding_mode != "inexact_round" else None
-    return None
+    if not rescale or not is_plain_rescale(rescale) or not rescale.scale32 or rescale.per_channel:
+        return None
+    return None if rescale.rounding_mode == "inexact_round" else rescale
 
 
 def _two_rescales(value: Value) -> tuple[ops.Rescale, ops.Rescale] | None:
-    second = _scaling(value)
-    first = _scaling(second.input) if second and second.input.dtype == "i32" else None
-    return (first, second) if first and second and is_narrow(first.input) else None
+    if not (second := _scaling(value)) or second.input.dtype != "i32":
+        return None
+    first = _scaling(second.input)
+    return (first, second) if first and is_narrow(first.input) else None
 
 
 def _possible(value: Value, depth: int = 2) -> Array | None:

@@ -50,29 +50,29 @@ def is_before(first: Node, second: Node) -> bool:
 
 
 # Made once for each run of a rule over a graph, as comparing all the readers of a value takes quadratic time.
-_FIRSTS: weakref.WeakKeyDictionary[Rewriter, dict[Value, Value]] = weakref.WeakKeyDictionary()
+_FIRSTS: weakref.WeakKeyDictionary[Rewriter, dict[Node, Node]] = weakref.WeakKeyDictionary()
 
 
 def earlier_twin(node: Node, rw: Rewriter) -> Value | None:
     """The first value in the op's block that is equal to its result, if that is another."""
     firsts = _FIRSTS.setdefault(rw, {})
-    if node.output not in firsts:
+    if node not in firsts:
         firsts.update(_firsts_among(node.block.nodes()))
-    twin = firsts[node.output]
+    twin = firsts[node]
     # Other rules may have changed the graph since.
-    is_there = twin.producer and not twin.producer.erased and is_before(twin.producer, node)
-    return twin if is_there and are_equal(twin, node.output) else None
+    is_there = not twin.erased and is_before(twin, node)
+    return twin.output if is_there and are_equal(twin.output, node.output) else None
 
 
-def _firsts_among(nodes: list[Node]) -> dict[Value, Value]:
-    firsts: dict[Value, Value] = {}
-    by_form: dict[Hashable, Value] = {}
+def _firsts_among(nodes: list[Node]) -> dict[Node, Node]:
+    by_form: dict[Hashable, Node] = {}
+    firsts: dict[Value, Node] = {}
 
     def form(value: Value) -> Hashable:
         return firsts.get(value, value) if value.array is None else compact(value.array).tobytes()
 
-    for node in nodes:
-        if _is_compared(node):
-            key = node.name, node.output.mlir.type, *node.attributes().values(), *map(form, node.inputs)
-            firsts[node.output] = by_form.setdefault(key, node.output)
-    return firsts
+    compared = list(filter(_is_compared, nodes))
+    for node in compared:
+        key = node.name, node.output.mlir.type, *node.attributes().values(), *map(form, node.inputs)
+        firsts[node.output] = by_form.setdefault(key, node)
+    return {node: firsts[node.output] for node in compared}
