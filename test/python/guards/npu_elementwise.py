@@ -42,8 +42,9 @@ def broadcast(b, constant, other=None):
     return b.add(scaled(b, constant, "i32"), b.x(2, 3, t="i32") if other is None else other)
 
 
-def twice(b, x, multiplier=1571000003, shift=33, first=10, **options):
-    return scaled(b, scaled(b, x, "i32", shift=first), "i32", multiplier, shift, **options)
+def twice(b, x, multiplier=1571000003, shift=33, first=10, rounding="double_round", **options):
+    wide = scaled(b, x, "i32", shift=first)
+    return scaled(b, wide, "i32", multiplier, shift, rounding=rounding, **options)
 
 
 def converted(b, first=None, second=None, shift=50, **options):
@@ -113,7 +114,9 @@ CASES = {
         fires(lambda b: int16_and(b, b.constant([0, 1 << 20], "i32")), "rescale add rescale"),
         stays(lambda b: converted(b, shift=[50, 51], multiplier=[ONE, ONE])),
         stays(lambda b: of_unknown_scale(b, converted(b))),
-        stays(lambda b: converted(b, twice(b, i8(b, 2), 1 << 14, 17, scale32=False))),
+        stays(
+            lambda b: converted(b, twice(b, i8(b, 2), 1 << 14, 17, rounding="single_round", scale32=False))
+        ),
         stays(lambda b: converted(b, twice(b, i8(b, 2), rounding="inexact_round"))),
         stays(lambda b: converted(b, twice(b, b.x(2, t="i32"), first=32))),
         stays(lambda b: converted(b, b.x(2, t="i32"))),
