@@ -39,6 +39,8 @@ def is_elided(attribute: MlirAttribute) -> bool:
 
 
 def is_splat(array: Array) -> bool:
+    if 0 not in array.strides:
+        return array.size == 1
     return all(stride == 0 or size == 1 for size, stride in zip(array.shape, array.strides))
 
 
@@ -47,8 +49,8 @@ def as_splat(array: Array) -> Array:
     if not array.size or is_splat(array):
         return array
     bits = array.view(f"u{array.itemsize}")
-    first = bits.flat[0]
-    if (bits.flat[:64] != first).any() or (bits != first).any():
+    first = bits.item(0)
+    if bits.item(-1) != first or (bits.flat[:64] != first).any() or (bits != first).any():
         return array
     return np.broadcast_to(array[(slice(0, 1),) * array.ndim].copy(), array.shape)
 
@@ -60,6 +62,8 @@ def stored_bytes(array: Array) -> int:
 
 def compact(array: Array) -> Array:
     """The array with each broadcast dimension cut back to size 1."""
+    if 0 not in array.strides:
+        return array
     return array[(*[slice(None) if stride else slice(0, 1) for stride in array.strides], ...)]
 
 
@@ -140,8 +144,9 @@ def make_attribute(array: Array, element_type: MlirType, resource: str | None = 
     A resource keeps `array` without a copy, so the caller must not write to it afterwards.
     """
     ir, context = ir_of(element_type), element_type.context
-    stored = storage_type(element_type)
-    element, shape = parse_element(str(stored)), array.shape
+    stored, element, shape = element_type, parse_element(str(element_type)), array.shape
+    if element.quantised:
+        stored, element = storage_type(element_type), parse_element(element.name)
     if not array.size:
         return ir.Attribute.parse(f"dense<> : {make_type(shape, stored)}", context)
     splat = is_splat(array)

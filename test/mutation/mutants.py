@@ -2,7 +2,7 @@
 
 The tests are those of the rules near the given paths: their lit files, and their part of test_rules.py.
 All run once, which shows the tests in which each mutant would change an outcome. Only those then run with
-it, in a fork, until one fails. mutmut leaves out decorated functions, and so every rule.
+it, until one fails. mutmut leaves out decorated functions, and so every rule.
 
 A survivor needs a case in test/python/guards, or a line in harmless/*.txt that says why it changes nothing.
 The exit code is 1 if one has neither, if such a line is stale, or if under 90% of the mutants are killed.
@@ -23,11 +23,13 @@ import time
 from pathlib import Path
 
 import pytest
+from _pytest.runner import runtestprotocol
 from breaking import Switches
 
 ROOT = Path(__file__).resolve().parents[2]
 RULES = ROOT / "passes/tosa_passes/rules"
-LEAST_KILLED, MAX_SECONDS = 0.9, 10
+LEAST_KILLED, MAX_CPU_SECONDS = 0.9, 5
+_KILLED, _SURVIVED = b"k", b"s"
 
 
 class _NoSupervisor:
@@ -93,35 +95,58 @@ class Trial:
                 reaching.setdefault(number, []).append((time.process_time() - start, name))
         gc.collect()
         gc.freeze()
-        self.survivors = [
-            mutant
-            for number, mutant in enumerate(self.switches.mutants)
-            if number not in reaching
-            or self._survives(number, [tests[name] for _, name in sorted(reaching[number])])
-        ]
+        self._tests = {
+            number: [tests[name] for _, name in sorted(found)] for number, found in reaching.items()
+        }
+        killed, waiting = set(), sorted(reaching)
+        while waiting:
+            verdicts = self._verdicts(waiting)
+            # The mutant after those that have a verdict has crashed or hung, if there is one.
+            killed.update(
+                number for number, verdict in zip(waiting, verdicts + _KILLED) if verdict == ord(_KILLED)
+            )
+            del waiting[: len(verdicts) + 1]
+        self.survivors = [each for number, each in enumerate(self.switches.mutants) if number not in killed]
         return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item, call):
+        """Describing a failure would take longer than the test."""
+        return pytest.TestReport(
+            item.nodeid, item.location, {}, "failed" if call.excinfo else "passed", None, call.when
+        )
 
     @staticmethod
     def _run_item(item):
-        from _pytest.runner import runtestprotocol
-
         assert not any(report.failed for report in runtestprotocol(item, log=False))
 
-    def _survives(self, number, tests):
+    def _verdicts(self, numbers):
+        """A byte for each mutant, from one forked process, for as long as that lives."""
+        reader, writer = os.pipe()
         if not (child := os.fork()):
-            code = 1
             try:
                 for descriptor in 1, 2:
                     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
                 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-                self.switches.broken = number
-                for test in tests:
-                    signal.alarm(MAX_SECONDS)
-                    test()
-                code = 0
+                for number in numbers:
+                    self.switches.broken = number
+                    os.write(writer, _SURVIVED if all(map(_passes, self._tests[number])) else _KILLED)
             finally:
-                os._exit(code)
-        return os.waitpid(child, 0)[1] == 0
+                os._exit(0)
+        os.close(writer)
+        with open(reader, "rb") as pipe:
+            verdicts = pipe.read()
+        os.waitpid(child, 0)
+        return verdicts
+
+
+def _passes(test):
+    signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
+    try:
+        test()
+    except Exception:
+        return False
+    return True
 
 
 def harmless():
@@ -147,7 +172,15 @@ def main():
         file.resolve() for path in args.paths for file in ([path] if path.is_file() else path.rglob("*.py"))
     }
     trial = Trial(paths)
-    flags = ["-qq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-c", str(ROOT / "pyproject.toml")]
+    flags = [
+        "-qqs",
+        "--tb=no",
+        "--assert=plain",
+        "-p",
+        "no:cacheprovider",
+        "-c",
+        str(ROOT / "pyproject.toml"),
+    ]
     pytest.main([*flags, str(ROOT / "test/python/test_rules.py"), *args.tests], plugins=[trial])
     if trial.survivors is None:
         return 2

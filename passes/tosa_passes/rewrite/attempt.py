@@ -35,13 +35,10 @@ class Attempts:
         self._watcher, self._target = watcher(), target_of(graph.root.op)
 
     def attempt(self, rule: Rule, node: Node) -> Change | Skip | None:
-        """The change that was made, or why none was; or None if the rule's pattern is not here."""
-        if rule.reads:
-            for value in node.inputs:
-                if isinstance(value.producer, rule.reads):
-                    break
-            else:
-                return None
+        """The change that was made, or why none was; or None if the rule's pattern is not here.
+
+        The rule must be one for this op: see `Rule.is_for`.
+        """
         rewriter = self._rewriter
         rewriter._anchor = node
         try:
@@ -158,6 +155,8 @@ def _commit(graph: Graph, draft: Draft, results: list[MlirValue]) -> Change:
                 new = edit.const_shape(graph, operand, node)
             else:
                 assert isinstance(operand._source, Constant)
+                if edit.overwrite(graph, old, operand._source.array):
+                    continue
                 new = edit.const_like(graph, operand._source.array, old, node)
             graph.set_input(node, number, new)
             loose += [old.producer] if old.producer else []

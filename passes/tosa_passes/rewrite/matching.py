@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from tosa_ir import ops
-from tosa_ir.constants import as_splat, compact, is_splat
+from tosa_ir.constants import as_splat, is_splat
 from tosa_ir.ops import Value
 from tosa_ir.ops.nodes import N, UnknownError
+from tosa_ir.types import Array
 
 FLOATS = ("f32", "f16", "bf16")
 ANY_TYPE = (*FLOATS, "i8", "i32")
@@ -14,11 +15,20 @@ NUMBERS = (*FLOATS, "i32")  # what TOSA adds and compares
 
 def uniform(value: Value) -> float | None:
     """The one number that every element of a constant is. That of a `!quant` type stands for another."""
-    array = value.array
-    if array is None or not array.size or value.element.quantised or not is_splat(array := as_splat(array)):
+    if not isinstance(value.producer, ops.Constant) or value.element.quantised:
         return None
-    first = compact(array).reshape(())
-    return float(first) if value.is_float else int(first)
+    return value.producer.derived(_one_number)
+
+
+def _one_number(array: Array) -> float | None:
+    return array.item(0) if array.size and is_splat(as_splat(array)) else None
+
+
+def data_of(constant: Value) -> Array:
+    """What a constant holds. If its data is missing, the rule is skipped with that reason."""
+    if (array := constant.array) is None:
+        raise UnknownError("a constant has no data")
+    return array
 
 
 def maker(value: Value, kind: type[N]) -> N:
@@ -43,11 +53,7 @@ def is_not_broadcast(value: Value, node: ops.Elementwise) -> bool:
     """Whether an operand is sure to have the shape of the op's result."""
     shape = value.shape
     others = [other.shape for other in node.data_inputs if other is not value]
-    return all(
-        len(other) == len(shape)
-        and all(theirs == 1 or own not in (1, None) for own, theirs in zip(shape, other))
-        for other in others
-    )
+    return all(theirs == 1 or own not in (1, None) for other in others for own, theirs in zip(shape, other))
 
 
 def padding_of(pad: ops.Pad) -> list[tuple[int, int]]:
@@ -58,8 +64,8 @@ def padding_of(pad: ops.Pad) -> list[tuple[int, int]]:
     return list(zip(amounts[::2], amounts[1::2]))
 
 
-def before_reshapes(value: Value, *, unshared: bool = False) -> Value:
-    """The value that reshapes lead from. With `unshared`, only those that nothing else reads are passed."""
-    while isinstance(value.producer, ops.Reshape) and not (unshared and value.is_shared):
+def before_reshapes(value: Value) -> Value:
+    """The value that reshapes lead from."""
+    while isinstance(value.producer, ops.Reshape):
         value = value.producer.input
     return value

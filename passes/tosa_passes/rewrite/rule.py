@@ -35,7 +35,9 @@ class Rule:
     reads: tuple[type[Node], ...] = ()
 
     def is_for(self, node: Node) -> bool:
-        """Whether the op is of one of its kinds, or has one of its names."""
+        """Whether the op has one of its kinds or names, and reads what it asks for."""
+        if self.reads and not any(isinstance(value.producer, self.reads) for value in node.inputs):
+            return False
         return isinstance(node, self.kinds) or not self.op_names.isdisjoint(names_of(node))
 
     @property

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, edit
@@ -55,7 +55,7 @@ class _Worklist:
         self.fired = Counter[str]()
         self._graph, self._rules, self._exact, self._where = graph, rules, exact, where
         self._attempts, self._watcher = Attempts(graph), watcher()
-        self._by_kind: dict[tuple[str, ...], list[Rule]] = {}
+        self._by_kinds: dict[Hashable, list[Rule]] = {}  # by the kinds of an op and of those that it reads
         # How many rewrites led to each op, and the rules of the latest.
         self._history: dict[Node, tuple[int, tuple[str, ...]]] = {}
         self._max_generations = MAX_GENERATIONS + size
@@ -74,9 +74,10 @@ class _Worklist:
         return changed
 
     def _visit(self, node: Node) -> Change | None:
-        rules = self._by_kind.get(names := names_of(node))
+        kinds = names_of(node), *[type(value.producer) for value in node.inputs]
+        rules = self._by_kinds.get(kinds)
         if rules is None:
-            rules = self._by_kind[names] = [rule for rule in self._rules if rule.is_for(node)]
+            rules = self._by_kinds[kinds] = [rule for rule in self._rules if rule.is_for(node)]
         for rule in rules:
             if self._where and not self._where(rule, node):
                 continue

@@ -8,7 +8,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, before_reshapes, other_operand, uniform, with_constant
+from tosa_passes.rewrite.matching import FLOATS, other_operand, uniform, with_constant
 from tosa_passes.rules.scales.affine import affine_of
 
 
@@ -34,9 +34,10 @@ def _infinite(condition: Value) -> Value | None:
 
 def _softmax_of(value: Value) -> tuple[Value, Value, ops.ReduceMax] | None:
     """The exponentials, what each of their lines is multiplied by, and the maximum."""
-    product = value.made_by(ops.Mul)
-    for exponentials in product.data_inputs if product else ():
-        if product and (maximum := _maximum_under(exponentials)):
+    if (product := value.made_by(ops.Mul)) is None:
+        return None
+    for exponentials in product.data_inputs:
+        if maximum := _maximum_under(exponentials):
             scale = other_operand(product, exponentials)
             return (exponentials, scale, maximum) if scale.type is maximum.output.type else None
     return None
@@ -47,23 +48,23 @@ def _softmax(b: Example, x: Tensor) -> Tensor:
     return exponentials * b.reciprocal(b.reduce_sum(exponentials, -1))
 
 
-@rule(ops.MatMul)
+@rule(ops.MatMul, reads=(ops.Mul, ops.Cast, ops.Reshape))
 def divide_after_product(matmul: ops.MatMul, rw: Rewriter) -> Outcome:
     """softmax(x) @ v -> (exp(x - max) @ v) / sum, where the tensor is smaller."""
-    weights = before_reshapes(matmul.a, unshared=True)
-    cast = None if weights.is_shared else weights.made_by(ops.Cast)
-    weights = before_reshapes(cast.input, unshared=True) if cast else weights
-    found = None if weights.is_shared else _softmax_of(weights)
-    if found is None or not matmul.a.is_float:
+    way = [matmul.a]
+    while isinstance(step := way[-1].producer, ops.Reshape | ops.Cast):
+        way.append(step.input)
+    weights = way[-1]
+    if (found := _softmax_of(weights)) is None:
         return None
+    if not matmul.a.is_float or sum(isinstance(value.producer, ops.Cast) for value in way) > 1:
+        return rw.skip("the softmax is cast twice, or to integers")
     (exponentials, scale, maximum), (batches, rows, depth) = found, matmul.a.shape
+    if any(value.is_shared for value in way):
+        return rw.skip("the softmax has another use")
     if maximum.axis != len(weights.shape) - 1 or weights.shape[-1] != depth or depth is None:
-        return None
-    if (
-        matmul.output.dtype != weights.dtype
-        or weights.dtype not in ("f32", "f64")
-        or matmul.a.element.bits < 16
-    ):
+        return rw.skip("the product may sum along another axis than the softmax")
+    if matmul.output.dtype != weights.dtype or weights.element.bits < 32 or matmul.a.element.bits < 16:
         return rw.skip("the sums could overflow a narrow type")
     if (matmul.b.shape[2] or depth) >= depth:
         return rw.skip("the product is no smaller")
@@ -78,24 +79,22 @@ def _attention(b: Example) -> Tensor:
     return b.matmul(weights, b.input([1, heads, columns + 1, columns], dtype), dtype="f32")
 
 
-@rule(ops.Select, exact=True)
+@rule(ops.Select, exact=True, reads=ops.ReduceAll)
 def masked_softmax(select: ops.Select, rw: Rewriter) -> Outcome:
     """select(all(x == -inf), 0, softmax(x)) -> the same from the maximum and the sum, one for each line."""
-    every = select.condition.made_by(ops.ReduceAll)
-    x = _infinite(every.input) if every else None
-    found = _softmax_of(select.on_false) if x and repr(uniform(select.on_true)) == "0.0" else None
-    if every is None or x is None or found is None or select.on_false.type is not select.output.type:
+    every, found = select.condition.made_by(ops.ReduceAll), _softmax_of(select.on_false)
+    if every is None or found is None or (x := _infinite(every.input)) is None:
         return None
     exponentials, scale, maximum = found
-    widening = x.made_by(ops.Cast) if x.dtype == "f64" else None
     reciprocal = scale.made_by(ops.Reciprocal)
     total = reciprocal.input.made_by(ops.ReduceSum) if reciprocal else None
-    if (
-        maximum.input not in (x, widening and widening.input)
-        or total is None
-        or total.input is not exponentials
-    ):
+    if total is None or total.input is not exponentials:
         return None
+    widening = x.made_by(ops.Cast) if x.dtype == "f64" else None
+    if maximum.input not in (x, widening and widening.input):
+        return rw.skip("the mask is that of another tensor")
+    if repr(uniform(select.on_true)) != "0.0" or select.on_false.type is not select.output.type:
+        return rw.skip("a masked line does not become zeros of the softmax's shape")
     if {every.axis, total.axis} != {maximum.axis} or maximum.nan_mode == "ignore":
         return rw.skip("the maximum does not tell whether the whole line is masked")
     if select.on_false.is_shared or scale.is_shared or len(exponentials.uses) > 2:
@@ -115,31 +114,27 @@ def _masked(b: Example) -> Tensor:
 def _cubed(value: Value) -> Value | None:
     if isinstance(power := value.producer, ops.Pow):
         return power.input1 if uniform(power.input2) == 3 else None
-    product = value.made_by(ops.Mul)
-    for x in product.data_inputs if product else ():
-        square = other_operand(product, x).made_by(ops.Mul) if product else None
+    if (product := value.made_by(ops.Mul)) is None:
+        return None
+    for x in product.data_inputs:
+        square = other_operand(product, x).made_by(ops.Mul)
         if square and square.input1 is square.input2 is x:
             return x
     return None
 
 
-@rule(ops.Mul)
+@rule(ops.Mul, reads=ops.Add)
 def cubic_by_horner(outer: ops.Mul, rw: Rewriter) -> Outcome:
     """k * (x + c * x**3) -> x * (k + k * c * x**2), as in the tanh form of GELU."""
-    pair = with_constant(outer)
-    total = pair[0].made_by(ops.Add) if pair else None
-    for x in total.data_inputs if total else ():
-        term = other_operand(total, x) if total else x
-        scaled, whole = affine_of(term.made_by(ops.Mul)), affine_of(outer)
-        if (
-            not (scaled and whole)
-            or scaled.scale is None
-            or whole.scale is None
-            or _cubed(scaled.input) is not x
-        ):
+    if (whole := affine_of(outer)) is None or (total := whole.input.made_by(ops.Add)) is None:
+        return None
+    for x in total.data_inputs:
+        term = other_operand(total, x)
+        if (scaled := affine_of(term.made_by(ops.Mul))) is None or _cubed(scaled.input) is not x:
             continue
         if whole.input.is_shared or term.is_shared or scaled.input.is_shared:
             return rw.skip("a term has another use")
+        assert whole.scale is not None and scaled.scale is not None
         both = whole.scale * scaled.scale
         if x.type is not outer.output.type or both.size > 1 or not 2.0**-10 < abs(both.item()) < 2.0**10:
             return rw.skip("the coefficients are not two moderate numbers")

@@ -10,9 +10,18 @@ from tosa_ir import ops, profiles
 from tosa_ir.builder import Tensor
 from tosa_ir.constants import compact
 from tosa_ir.ops import Value
-from tosa_ir.types import Element, integer_range
+from tosa_ir.types import Element
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, NUMBERS, is_not_broadcast, uniform, with_constant
+from tosa_passes.rewrite.matching import (
+    ANY_TYPE,
+    FLOATS,
+    NUMBERS,
+    data_of,
+    is_not_broadcast,
+    maker,
+    uniform,
+    with_constant,
+)
 
 # The bits of a float's significand, and its largest exponent.
 _PRECISION = {"f8E4M3FN": (4, 8), "f8E5M2": (3, 15), "f16": (11, 15), "bf16": (8, 127), "f32": (24, 127)}
@@ -25,16 +34,15 @@ def _unchanged(x: Value, node: ops.Elementwise) -> Value | Skip:
     return x
 
 
-def _with_number(node: ops.Binary) -> tuple[Value, float] | None:
-    """The operand that is computed, and the number that the op applies to it from the right."""
+def _with_number(node: ops.Binary) -> tuple[Value, float | None] | None:
+    """The operand that is computed, and the number that the op applies to it from the right, if it is one."""
     pair = with_constant(node)
     if pair is None or not (node.commutes or pair[0] is node.input1):
         return None
-    number = uniform(pair[1])
-    return None if number is None else (pair[0], number)
+    return pair[0], uniform(pair[1])
 
 
-@rule(ops.Add, ops.Sub)
+@rule(ops.Add, ops.Sub, reads=ops.Constant)
 def add_zero(node: ops.Binary, rw: Rewriter) -> Outcome:
     """x + 0 -> x, and x - 0 -> x. The sum would have turned -0 into 0."""
     found = _with_number(node)
@@ -49,8 +57,10 @@ def _add_zero(b: Example) -> Tensor:
 @rule(ops.Mul, ops.IntDiv, ops.Pow, exact=True)
 def times_one(node: ops.Binary, rw: Rewriter) -> Outcome:
     """x * 1 -> x, and so for a division by one and a power of one."""
-    found, shift = _with_number(node), uniform(node.shift) if isinstance(node, ops.Mul) else 0
-    return _unchanged(found[0], node) if found and shift is not None and found[1] == 2**shift else None
+    if (found := _with_number(node)) is None:
+        return None
+    shift = uniform(node.shift) if isinstance(node, ops.Mul) else 0
+    return _unchanged(found[0], node) if shift is not None and found[1] == 2**shift else None
 
 
 @times_one.example
@@ -110,8 +120,10 @@ def _compared(b: Example) -> list[Tensor]:
 def double_negation(outer: ops.Unary | ops.Reverse, rw: Rewriter) -> Outcome:
     """-(-x) -> x, not not x -> x, and reverse(reverse(x)) -> x."""
     inner = outer.input.made_by(type(outer))
-    if inner is None or inner.attributes() != outer.attributes() or inner.input.dtype != outer.output.dtype:
+    if inner is None:
         return None
+    if inner.attributes() != outer.attributes():
+        return rw.skip("the two reverse different axes")
     if isinstance(outer, ops.Negate) and not outer.input.is_float:
         return rw.skip("the least integer has no negative")
     return inner.input
@@ -152,7 +164,7 @@ def _select(b: Example) -> list[Tensor]:
     return [b.select(b.pick(True, False), x, y), b.select(condition, x, x), b.select(True, 3, y)]
 
 
-@rule(ops.Select, exact=True)
+@rule(ops.Select, exact=True, reads=ops.LogicalNot)
 def select_on_not(select: ops.Select, rw: Rewriter) -> Outcome:
     """select(not c, a, b) -> select(c, b, a)."""
     negation = select.condition.made_by(ops.LogicalNot)
@@ -169,8 +181,8 @@ def _select_on_not(b: Example) -> Tensor:
 
 def _holds_every(wide: Element, narrow: Element) -> bool:
     """Whether one type has every value of another."""
-    if narrow.kind == "b" or wide.kind == "b":
-        return narrow.kind == "b"
+    if narrow.kind == "b":
+        return True
     if wide.kind != "f":
         return narrow.kind == wide.kind and narrow.bits <= wide.bits
     digits, exponent = _PRECISION.get(wide.name, (0, 0))
@@ -180,12 +192,12 @@ def _holds_every(wide: Element, narrow: Element) -> bool:
     return needed[0] <= digits and needed[1] <= exponent
 
 
-@rule(ops.Cast, exact=True)
+@rule(ops.Cast, exact=True, reads=ops.Cast)
 def cast_of_cast(outer: ops.Cast, rw: Rewriter) -> Outcome:
     """cast(cast(x)) -> cast(x), if the first loses nothing."""
-    inner = outer.input.made_by(ops.Cast)
-    if inner is None or inner.reads_unsigned or outer.reads_unsigned:
-        return None
+    inner = maker(outer.input, ops.Cast)
+    if inner.reads_unsigned or outer.reads_unsigned:
+        return rw.skip("a cast reads its operand as unsigned")
     source, middle, result = inner.input.element, outer.input.element, outer.output.element
     if source.quantised or middle.quantised or result.quantised or not _holds_every(middle, source):
         return rw.skip("the first cast may change a value")
@@ -205,31 +217,26 @@ def _casts(b: Example) -> Tensor:
     return b.cast(b.cast(b.input(b.sizes(2), types[0]), types[1]), types[2])
 
 
-@rule(ops.Add, ops.Mul, exact=True)
+@rule(ops.Add, ops.Mul, exact=True, reads=(ops.Add, ops.Mul))
 def integer_constants_together(outer: ops.Add | ops.Mul, rw: Rewriter) -> Outcome:
     """(x + a) + b -> x + (a + b), and (x * a) * b -> x * (a * b), for i32."""
-    last = with_constant(outer) if outer.output.dtype == "i32" else None
-    inner = last[0].made_by(type(outer)) if last else None
-    first = with_constant(inner) if inner else None
-    if not (last and inner and first) or first[0].dtype != "i32" or outer.output.element.quantised:
+    if outer.output.dtype != "i32" or (last := with_constant(outer)) is None:
         return None
-    if (
-        isinstance(outer, ops.Mul)
-        and isinstance(inner, ops.Mul)
-        and {uniform(outer.shift), uniform(inner.shift)} != {0}
-    ):
+    if (inner := last[0].made_by(type(outer))) is None or (first := with_constant(inner)) is None:
+        return None
+    if first[0].dtype != "i32" or outer.output.element.quantised:
+        return rw.skip("the operand is narrower or quantised")
+    if any(uniform(node.shift) != 0 for node in (inner, outer) if isinstance(node, ops.Mul)):
         return rw.skip("a product is rounded")
-    if (a := first[1].array) is None or (b := last[1].array) is None or last[0].is_shared:
-        return None
+    if last[0].is_shared:
+        return rw.skip("the first result has another use")
+    a, b = data_of(first[1]), data_of(last[1])
     shape = np.broadcast_shapes(a.shape, b.shape)
     a, b = compact(a).astype(np.int64), compact(b).astype(np.int64)
     if math.prod(np.broadcast_shapes(a.shape, b.shape)) > max(a.size, b.size):
         return rw.skip("one constant would be larger than the two")
-    both, (least, greatest) = (
-        a * b if isinstance(outer, ops.Mul) else a + b,
-        integer_range(32, unsigned=False),
-    )
-    if both.min() < least or both.max() > greatest:
+    both = a * b if isinstance(outer, ops.Mul) else a + b
+    if (both != both.astype(np.int32)).any():
         return rw.skip("the constant would overflow")
     return rw.copy(outer, input1=first[0], input2=np.broadcast_to(both, shape))
 

@@ -9,7 +9,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast, uniform, with_constant
+from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast, maker, uniform, with_constant
 
 
 class _Bounds(NamedTuple):
@@ -24,16 +24,18 @@ class _Bounds(NamedTuple):
         return self.for_nan if math.isnan(number) else min(max(number, self.low), self.high)
 
 
+def _bounds_of_clamp(clamp: ops.Clamp) -> _Bounds:
+    ignores = clamp.nan_mode == "ignore" and clamp.input.is_float
+    return _Bounds(clamp.input, clamp.min_val, clamp.max_val, clamp.min_val if ignores else math.nan)
+
+
 def _bounds_of(node: Node | None) -> _Bounds | None:
+    """None unless the op does what a clamp does."""
     if isinstance(node, ops.Clamp):
-        ignores = node.nan_mode == "ignore" and node.input.is_float
-        return _Bounds(node.input, node.min_val, node.max_val, node.min_val if ignores else math.nan)
-    if not isinstance(node, ops.Maximum | ops.Minimum) or not node.output.is_float:
+        return _bounds_of_clamp(node)
+    if not isinstance(node, ops.Maximum | ops.Minimum) or (pair := with_constant(node)) is None:
         return None
-    pair = with_constant(node)
-    if pair is None or (bound := uniform(pair[1])) is None or math.isnan(bound):
-        return None
-    if not is_not_broadcast(pair[0], node):
+    if (bound := uniform(pair[1])) is None or math.isnan(bound) or not is_not_broadcast(pair[0], node):
         return None
     low, high = (bound, math.inf) if isinstance(node, ops.Maximum) else (-math.inf, bound)
     return _Bounds(pair[0], low, high, bound if node.nan_mode == "ignore" else math.nan)
@@ -48,15 +50,12 @@ def _one_clamp(inner: _Bounds, outer: _Bounds, rw: Rewriter) -> Tensor | Skip:
     return rw.clamp(inner.input, low, high, nan_mode="propagate" if math.isnan(for_nan) else "ignore")
 
 
-@rule(ops.Clamp, exact=True)
+@rule(ops.Clamp, exact=True, reads=ops.Clamp)
 def clamp_of_clamp(clamp: ops.Clamp, rw: Rewriter) -> Outcome:
     """clamp(clamp(x)) -> clamp(x)."""
-    first = clamp.input.made_by(ops.Clamp)
-    if first is None or first.input.type is not clamp.output.type or clamp.output.element.kind == "u":
-        return None
-    inner, outer = _bounds_of(first), _bounds_of(clamp)
-    if not (inner and outer):
-        return None
+    if clamp.output.element.kind == "u":
+        return rw.skip("the bounds are unsigned")
+    inner, outer = _bounds_of_clamp(maker(clamp.input, ops.Clamp)), _bounds_of_clamp(clamp)
     if clamp.output.is_float and _zeros_may_differ(inner, outer):
         return rw.skip("a zero could change its sign")
     return _one_clamp(inner, outer, rw)
@@ -74,12 +73,13 @@ def _clamps(b: Example) -> Tensor:
     return b.clamp(x, *b.pick((1, 6), (3, 4), (-9, -2)))
 
 
-@rule(ops.Maximum, ops.Minimum, ops.Clamp)
+@rule(ops.Maximum, ops.Minimum, ops.Clamp, reads=(ops.Maximum, ops.Minimum, ops.Clamp))
 def bounds_as_clamp(node: ops.Maximum | ops.Minimum | ops.Clamp, rw: Rewriter) -> Outcome:
     """minimum(maximum(x, a), b) -> clamp(x, a, b), for floats. A zero may change its sign."""
-    outer = _bounds_of(node) if node.output.is_float else None
-    inner = _bounds_of(outer.input.producer) if outer else None
-    return _one_clamp(inner, outer, rw) if inner and outer else None
+    if not node.output.is_float or (outer := _bounds_of(node)) is None:
+        return None
+    inner = _bounds_of(outer.input.producer)
+    return _one_clamp(inner, outer, rw) if inner else None
 
 
 @bounds_as_clamp.example

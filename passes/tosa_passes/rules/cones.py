@@ -100,9 +100,9 @@ def axes_followed(node: Node, axis: int) -> dict[int, int] | None:
 def _through_floats(node: Node, axis: int) -> dict[int, int] | None:
     """Integer ops may be part of a group that an NPU fuses, so only a target may slice those."""
     values = [*node.outputs, *[value for value in node.inputs if value.maybe_type]]
-    if not all(edit.is_movable(value) and not value.element.quantised for value in values):
+    if node.output.element.kind not in "fb" or not all(map(edit.is_movable, values)):
         return None
-    return axes_followed(node, axis) if node.output.element.kind in "fb" else None
+    return None if any(value.element.quantised for value in values) else axes_followed(node, axis)
 
 
 @rule(ops.Slice)

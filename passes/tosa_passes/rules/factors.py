@@ -49,27 +49,23 @@ def reshaped(factor: Array, old: Shape, new: Shape) -> Array | None:
     if factor.size == 1:
         return factor.reshape([1] * len(new))
     sizes = _stand_ins(old, new)
-    if sizes is None or factor.ndim != len(old):
+    if sizes is None:
         return None
     spread, result = list[int](), list[int]()
     for own, theirs in _groups(*sizes):
         is_varied = any(factor.shape[axis] > 1 for axis in own)
         spread += [sizes[0][axis] if is_varied else 1 for axis in own]
         result += [sizes[1][axis] if is_varied else 1 for axis in theirs]
-    if math.prod(spread) == factor.size:
-        return (
-            factor.reshape(result)
-            if len(varies(factor)) >= sum(n > 1 for n in result)
-            else tightened(factor.reshape(result))
-        )
-    if math.prod(spread) > _MAX_SPREAD:
+    if math.prod(spread) > max(factor.size, _MAX_SPREAD):
         return None
+    if math.prod(spread) == factor.size and len(varies(factor)) >= sum(n > 1 for n in result):
+        return factor.reshape(result)  # No dimension is split, so there is nothing to tighten.
     return tightened(np.broadcast_to(factor, spread).reshape(result))
 
 
 def _stand_ins(old: Shape, new: Shape) -> tuple[list[int], list[int]] | None:
     """Both shapes with a number for the one size that each may leave unknown."""
-    if old.count(None) != new.count(None) or old.count(None) > 1 or 0 in old + new:
+    if old.count(None) != new.count(None) or old.count(None) > 1:
         return None
     known = [math.prod(size for size in shape if size) for shape in (old, new)]
     if None not in old and known[0] != known[1]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -28,6 +29,11 @@ class _Form(NamedTuple):
         return _Form(*map(move, self))
 
 
+def _fixed(array: Array) -> _Form:
+    zeros = np.zeros(array.shape, np.int64)
+    return _Form(array.astype(np.int64), zeros, zeros)
+
+
 class _Reader:
     """Reads index arithmetic as a form. It stops at what a tile repeats, which is the source."""
 
@@ -36,23 +42,16 @@ class _Reader:
 
     def form(self, value: Value, depth: int = 0) -> _Form | None:
         node, sizes = value.producer, value.type.static_shape
-        if (
-            node is None
-            or sizes is None
-            or value.dtype != "i32"
-            or depth > _MAX_DEPTH
-            or np.prod(sizes) > _MAX_INDICES
-        ):
+        if sizes is None or value.dtype != "i32" or depth > _MAX_DEPTH or math.prod(sizes) > _MAX_INDICES:
             return None
         if (array := value.array) is not None:
-            return _Form(array.astype(np.int64), np.zeros(sizes, np.int64), np.zeros(sizes, np.int64))
+            return _fixed(array)
         if isinstance(node, ops.Tile):
             return self._tiled(node)
-        operands = node.data_inputs if isinstance(node, ops.Concat | ops.Add | ops.Mul) else node.inputs[:1]
-        if (
-            not isinstance(node, ops.Reshape | ops.Concat | ops.Add | ops.Mul | ops.ReduceSum)
-            or len(operands) > _MAX_PARTS
-        ):
+        if not isinstance(node, ops.Reshape | ops.Concat | ops.Add | ops.Mul | ops.ReduceSum):
+            return None
+        operands = [node.input] if isinstance(node, ops.Reshape) else node.data_inputs
+        if len(operands) > _MAX_PARTS:
             return None
         forms = []
         for operand in operands:
@@ -64,7 +63,7 @@ class _Reader:
         if isinstance(node, ops.Concat):
             return _Form(*[np.concatenate(arrays, node.axis) for arrays in zip(*forms)])
         if isinstance(node, ops.ReduceSum):
-            return _summed(forms[0], node.axis)
+            return _summed(forms[0], node.axis, sizes)
         first, second = (form.moved(lambda array: np.broadcast_to(array, sizes)) for form in forms)
         if isinstance(node, ops.Add):
             return _summed(_Form(*[np.stack(arrays) for arrays in zip(first, second)]), 0, sizes)
@@ -76,7 +75,7 @@ class _Reader:
     def _tiled(self, tile: ops.Tile) -> _Form | None:
         sizes, multiples = tile.input.sizes, tile.multiples.numbers
         if (array := tile.input.array) is not None:
-            form = _Form(array.astype(np.int64), np.zeros(sizes, np.int64), np.zeros(sizes, np.int64))
+            form = _fixed(array)
         elif self.source in (None, tile.input):
             self.source = tile.input
             form = _Form(
@@ -87,28 +86,26 @@ class _Reader:
         return form.moved(lambda array: np.tile(array, multiples)) if min(multiples) > 0 else None
 
 
-def _summed(form: _Form, axis: int, sizes: tuple[int, ...] | None = None) -> _Form | None:
+def _summed(form: _Form, axis: int, sizes: tuple[int, ...]) -> _Form | None:
     """None if a sum would hold two elements of the source."""
     has_source = form.factor != 0
     if (has_source.sum(axis) > 1).any():
         return None
-    sums = _Form(form.offset, form.factor, form.place * has_source).moved(
-        lambda array: array.sum(axis, keepdims=True)
-    )
-    return sums if sizes is None else sums.moved(lambda array: array.reshape(sizes))
+    terms = _Form(form.offset, form.factor, form.place * has_source)
+    return terms.moved(lambda array: array.sum(axis).reshape(sizes))
 
 
 @rule(ops.Gather, exact=True)
 def gather_rows(gather: ops.Gather, rw: Rewriter) -> Outcome:
     """A gather of each element of some rows -> one of those rows, as an embedding from ONNX should be."""
-    if gather.values.shape[::2] != (1, 1) or gather.indices.made_by(ops.Constant):
+    if gather.values.shape[::2] != (1, 1):
         return None
     reader = _Reader()
     form = reader.form(gather.indices)
     if form is None or reader.source is None:
         return None
     rows, count = int(np.prod(reader.source.sizes)), form.offset.size
-    width = count // rows
+    width = max(count // rows, 1)
     places = np.arange(count)
     is_by_row = (form.offset == places % width) & (form.factor == width) & (form.place == places // width)
     if not is_by_row.all() or gather.values.sizes[1] % width:
@@ -133,7 +130,7 @@ def gather_in_order(gather: ops.Gather, rw: Rewriter) -> Outcome:
         return None
     start, count = int(indices.flat[0]), indices.shape[1]
     if not (indices == np.arange(start, start + count)).all():
-        return None
+        return rw.skip("the indices are not in order")
     return rw.slice(gather.values, [0, start, 0], [-1, count, -1])
 
 

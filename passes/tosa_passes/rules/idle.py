@@ -6,6 +6,7 @@ import math
 
 from tosa_ir import ops, permutation
 from tosa_ir.builder import Tensor
+from tosa_ir.ops import Value
 from tosa_ir.types import integer_range
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, NUMBERS, uniform
@@ -42,11 +43,15 @@ def _view(b: Example) -> Tensor:
     return b.transpose(b.reshape(x, x.shape), [3, 1, 2, 0])
 
 
+def _has_one_along(x: Value, axis: int) -> bool:
+    return not x.shape or x.shape[axis] == 1
+
+
 @rule(ops.Slice, ops.Pad, ops.Tile, ops.Concat, ops.Reverse, exact=True)
 def idle_movement(move: ops.Slice | ops.Pad | ops.Tile | ops.Concat | ops.Reverse, rw: Rewriter) -> Outcome:
     """A whole slice, an empty pad, a tile by one, a concat of one or a reverse of one element -> x."""
-    (x, *others), result = move.data_inputs, move.output
-    if others or x.type is not result.type:
+    x = move.inputs[0]
+    if x.type is not move.output.type or len(move.data_inputs) > 1:
         return None
     if isinstance(move, ops.Slice):
         if any(move.start.numbers) or any(
@@ -57,7 +62,7 @@ def idle_movement(move: ops.Slice | ops.Pad | ops.Tile | ops.Concat | ops.Revers
         amounts, nothing = (move.padding, 0) if isinstance(move, ops.Pad) else (move.multiples, 1)
         if any(amount != nothing for amount in amounts.numbers):
             return rw.skip("it adds to an unknown size")
-    elif isinstance(move, ops.Reverse) and x.shape and x.shape[move.axis] != 1:
+    elif isinstance(move, ops.Reverse) and not _has_one_along(x, move.axis):
         return None
     return x
 
@@ -75,7 +80,7 @@ def idle_clamp(clamp: ops.Clamp, rw: Rewriter) -> Outcome:
     # TFLite writes a quantised ReLU so when the zero point is the least integer.
     element = clamp.output.element
     whole = (-math.inf, math.inf) if element.kind == "f" else integer_range(element.bits, element.kind == "u")
-    if (clamp.min_val, clamp.max_val) != whole or clamp.input.type is not clamp.output.type:
+    if (clamp.min_val, clamp.max_val) != whole:
         return None
     if element.kind == "f" and clamp.nan_mode == "ignore":
         return rw.skip("it replaces NaN")
@@ -91,9 +96,9 @@ def _clamp(b: Example) -> Tensor:
 def idle_reduction(reduce: ops.Reduction | ops.ArgMax, rw: Rewriter) -> Outcome:
     """reduce(x) -> x, over one element; and argmax(x) -> 0."""
     x = reduce.input
-    if (x.shape and x.shape[reduce.axis] != 1) or (isinstance(reduce, ops.ReduceSum) and x.is_float):
+    if not _has_one_along(x, reduce.axis) or (isinstance(reduce, ops.ReduceSum) and x.is_float):
         return None
-    return 0 if isinstance(reduce, ops.ArgMax) else x if x.dtype == reduce.output.dtype else None
+    return 0 if isinstance(reduce, ops.ArgMax) else x
 
 
 @idle_reduction.example
@@ -109,7 +114,7 @@ def _is_one_by_one(pool: ops.Pool) -> bool:
 @rule(ops.MaxPool2d, ops.AvgPool2d, exact=True)
 def idle_pool(pool: ops.Pool, rw: Rewriter) -> Outcome:
     """A max pool of 1x1, or an average pool of 1x1 integers -> x."""
-    if not _is_one_by_one(pool) or pool.input.type is not pool.output.type:
+    if not _is_one_by_one(pool):
         return None
     if isinstance(pool, ops.AvgPool2d):
         if pool.input.is_float:
@@ -131,9 +136,9 @@ def _pool(b: Example) -> list[Tensor]:
 def sum_of_one(total: ops.ReduceSum | ops.AvgPool2d, rw: Rewriter) -> Outcome:
     """A sum or an average of one float -> x. The sum would have turned -0 into 0."""
     x = total.input
-    if not x.is_float or x.type is not total.output.type:
+    if not x.is_float:
         return None
-    is_one = _is_one_by_one(total) if isinstance(total, ops.Pool) else not x.shape or x.shape[total.axis] == 1
+    is_one = _is_one_by_one(total) if isinstance(total, ops.Pool) else _has_one_along(x, total.axis)
     return x if is_one else None
 
 

@@ -12,12 +12,14 @@ from tosa_ir.builder import Tensor
 from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array, parse_element
-from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, before_reshapes, is_not_broadcast, with_constant
+from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
+from tosa_passes.rewrite.matching import FLOATS, before_reshapes, data_of, is_not_broadcast, with_constant
 from tosa_passes.rules import factors
 from tosa_passes.rules.slices import Window
 
 _MAX_CHAIN, _MAX_SLICES = 8, 16
+
+_NOT_CHANNELS = Skip("the slice is not of the layer's channels")
 
 
 def _cut_axis(node: Node) -> tuple[int, range] | None:
@@ -38,18 +40,18 @@ def _cut_axis(node: Node) -> tuple[int, range] | None:
 def _layer_before(value: Value) -> tuple[ops.MatMul, list[ops.View | ops.Binary]] | None:
     """The product by a weight from which views and ops with a constant lead to a value; those last first."""
     chain: list[ops.View | ops.Binary] = []
-    while not isinstance(node := value.producer, ops.MatMul):
-        pair = with_constant(node) if isinstance(node, ops.Add | ops.Sub | ops.Mul) else None
+    for _ in range(_MAX_CHAIN + 1):
+        if isinstance(node := value.producer, ops.MatMul):
+            return (node, chain) if node.b.made_by(ops.Constant) and node.output.is_float else None
         if isinstance(node, ops.View):
             value = node.input
-        elif isinstance(node, ops.Binary) and pair and is_not_broadcast(pair[0], node):
-            value = pair[0]
+        elif isinstance(node, ops.Add | ops.Sub | ops.Mul) and (pair := with_constant(node)):
+            if not is_not_broadcast(value := pair[0], node):
+                break
         else:
-            return None
+            break
         chain.append(node)
-        if value.is_shared or len(chain) > _MAX_CHAIN:
-            return None
-    return (node, chain) if node.b.made_by(ops.Constant) and node.output.is_float else None
+    return None
 
 
 def _selected(array: Array, mask: Array) -> Array:
@@ -57,19 +59,20 @@ def _selected(array: Array, mask: Array) -> Array:
     return array if array.shape[axis] == 1 else array.compress(mask.reshape(-1), axis)
 
 
-@rule(ops.Slice)
+@rule(ops.Slice, reads=(ops.MatMul, ops.View, ops.Binary))
 def split_fused_layer(node: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(x @ w + b) -> x @ slice(w) + slice(b), so that a fused layer is one layer for each slice."""
     whole = node.input
-    layer, cut = _layer_before(whole), _cut_axis(node)
-    if layer is None or cut is None:
+    if (layer := _layer_before(whole)) is None or (cut := _cut_axis(node)) is None:
         return None
     (matmul, chain), (axis, kept) = layer, cut
+    if any(step.output.is_shared for step in [*chain, matmul][1:]):
+        return rw.skip("a value on the way has another use")
     cuts = [_cut_axis(user) for user in whole.users] if len(whole.uses) <= _MAX_SLICES else [None]
     parts = sorted([(found[1].start, found[1].stop) for found in cuts if found and found[0] == axis])
     if len(parts) < len(cuts) or any(first[1] > second[0] for first, second in itertools.pairwise(parts)):
         return rw.skip("some of the layer would be computed twice")
-    if matmul.b.is_shared or (weight := matmul.b.array) is None or not edit.is_movable(matmul.b):
+    if matmul.b.is_shared or not edit.is_movable(matmul.b):
         return rw.skip("the weights are no constant of this op alone")
     # Which elements the slice keeps, as a mask on the result of each op, last first.
     line = np.isin(np.arange(whole.shape[axis] or 0), kept)
@@ -77,11 +80,11 @@ def split_fused_layer(node: ops.Slice, rw: Rewriter) -> Outcome:
     for step in chain:
         mask = factors.before_view(masks[-1], step) if isinstance(step, ops.View) else masks[-1]
         if mask is None or len(factors.varies(mask)) != 1:
-            break
+            return _NOT_CHANNELS
         masks.append(mask)
-    if len(masks) <= len(chain) or factors.varies(masks[-1]) != {2}:
-        return rw.skip("the slice is not of the layer's channels")
-    result = rw.copy(matmul, b=_selected(weight, masks.pop()))
+    if factors.varies(masks[-1]) != {2}:
+        return _NOT_CHANNELS
+    result = rw.copy(matmul, b=_selected(data_of(matmul.b), masks.pop()))
     for step, mask in zip(reversed(chain), reversed(masks)):
         if isinstance(step, ops.Reshape):
             result = rw.reshape(
@@ -91,11 +94,9 @@ def split_fused_layer(node: ops.Slice, rw: Rewriter) -> Outcome:
             result = rw.copy(step, input=result)
         else:
             first, second = (
-                result if (array := value.array) is None else _selected(array, mask)
+                _selected(data_of(value), mask) if value.made_by(ops.Constant) else result
                 for value in step.data_inputs
             )
-            if first is second:
-                return rw.skip("the weights are no constant of this op alone")
             result = rw.copy(step, input1=first, input2=second)
     return result
 
@@ -110,22 +111,20 @@ def _fused(b: Example) -> list[Tensor]:
     return b.split(b.transpose(b.reshape(fused, [tokens, heads, 3, size]), [2, 1, 0, 3]), 3)
 
 
-@rule(ops.MatMul)
+@rule(ops.MatMul, reads=(ops.Tile, ops.Reshape))
 def repeats_as_rows(matmul: ops.MatMul, rw: Rewriter) -> Outcome:
     """a @ tile(b) -> reshape(a) @ b, as in grouped-query attention: the repeats become rows of a."""
     tile = before_reshapes(matmul.b).made_by(ops.Tile)
     if tile is None:
         return None
-    (batches, rows, depth), columns = matmul.a.shape, matmul.b.shape[2]
-    sizes, multiples = tile.input.shape, tile.multiples.numbers
-    repeated = [axis for axis, count in enumerate(multiples) if count != 1]
-    if not repeated or min(multiples) < 1 or not edit.is_movable(tile.input):
+    multiples = tile.multiples.numbers
+    if not (repeated := [axis for axis, count in enumerate(multiples) if count != 1]):
         return None
-    known = tile.input.sizes if batches and rows and depth and columns else matmul.output.sizes
-    inner = math.prod(known[repeated[-1] + 1 :])
-    if any(size != 1 for size in sizes[repeated[0] : repeated[-1] + 1]) or inner != math.prod(
-        matmul.b.sizes[1:]
-    ):
+    if min(multiples) < 1 or not edit.is_movable(tile.input):
+        return rw.skip("a multiple is not known, or a type speaks of its dimensions")
+    (batches, rows, depth), columns, sizes = matmul.a.sizes, matmul.b.sizes[2], tile.input.sizes
+    first, end = repeated[0], repeated[-1] + 1
+    if math.prod(sizes[first:end]) != 1 or math.prod(sizes[end:]) != depth * columns:
         return rw.skip("the tile does not repeat each matrix in turn")
     groups = matmul.b.sizes[0] // math.prod(multiples)
     a, b = rw.reshape(matmul.a, [groups, -1, depth]), rw.reshape(tile.input, [groups, depth, columns])
@@ -151,7 +150,7 @@ def _narrow_form(value: Value, dtype: str, rw: Rewriter) -> Tensor | None:
         return narrow if np.array_equal(array.astype(parse_element(dtype).dtype), array) else None
 
 
-@rule(ops.MatMul)
+@rule(ops.MatMul, reads=(ops.Cast, ops.Reshape))
 def narrow_matmul(matmul: ops.MatMul, rw: Rewriter) -> Outcome:
     """cast(a) @ cast(b) -> a @ b, from f16 or bf16 to f32, which a matmul does itself."""
     casts = [before_reshapes(value).made_by(ops.Cast) for value in matmul.factors]

@@ -13,13 +13,13 @@ from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast
+from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast, maker
 from tosa_passes.rules import factors
 
 _MAX_CHAIN = 16
 
 
-def _channel_operand(node: Node | None) -> Value | None:
+def _channel_operand(node: Node) -> Value | None:
     """The one computed operand of an op that treats each channel on its own."""
     if isinstance(node, ops.Pool | ops.Resize | ops.DepthwiseConv2d):
         return node.input
@@ -31,22 +31,23 @@ def _channel_operand(node: Node | None) -> Value | None:
 
 def _unshuffled(value: Value) -> tuple[Value, Array] | None:
     """The tensor of which this one is a shuffle, and for each channel here its number there."""
-    last = value.made_by(ops.Reshape)
-    transpose = last.input.made_by(ops.Transpose) if last else None
-    first = transpose.input.made_by(ops.Reshape) if transpose else None
-    if not (transpose and first) or first.input.type is not value.type or not edit.is_movable(value):
+    views: list[ops.View] = []
+    x = value
+    for kind in ops.Reshape, ops.Transpose, ops.Reshape:
+        if not isinstance(view := x.producer, kind):
+            return None
+        x, views = view.input, [view, *views]
+    if x.type is not value.type or not edit.is_movable(value) or not (channels := value.shape[-1]):
         return None
-    if not (channels := value.shape[-1]) or value.shape.count(None) > 1:
+    # The pixels must stay where they are: their dimensions come first, and are not moved.
+    split, perms = views[0].output.shape, maker(views[2].input, ops.Transpose).perms
+    moved = split[next((axis for axis, source in enumerate(perms) if source != axis), len(split)) :]
+    if None in moved or channels % math.prod(filter(None, moved)):
         return None
     order: Array | None = np.arange(channels).reshape([1] * (len(value.shape) - 1) + [-1])
-    for view in first, transpose, last:
-        order = None if order is None or view is None else factors.after_view(order, view)
-    # The pixels must stay where they are: their dimensions come first, and are not moved.
-    split = transpose.input.shape
-    moved = next((axis for axis, source in enumerate(transpose.perms) if source != axis), len(split))
-    if order is None or None in split[moved:] or channels % math.prod(size or 1 for size in split[moved:]):
-        return None
-    return (first.input, order.reshape(-1)) if order.shape[-1] == order.size == channels else None
+    for view in views:
+        order = None if order is None else factors.after_view(order, view)
+    return None if order is None else (x, order.reshape(-1))
 
 
 def _reordered(node: Node, back: Array) -> tuple[dict[str, Any], Array] | None:
@@ -59,8 +60,7 @@ def _reordered(node: Node, back: Array) -> tuple[dict[str, Any], Array] | None:
     elif isinstance(node, ops.Rescale):
         names = ["multiplier", "shift"] if node.per_channel else []
     elif isinstance(node, ops.Elementwise):
-        names = [name for name, number in node.operand_names.items() if number < len(node.data_inputs)]
-        names = [name for name in names if getattr(node, name).made_by(ops.Constant)]
+        names = [name for name, x in zip(node.operand_names, node.data_inputs) if x.made_by(ops.Constant)]
     for name in names:
         constant: Value = getattr(node, name)
         if (array := constant.array) is None or not edit.is_movable(constant):
@@ -77,9 +77,9 @@ def shuffle_into_weights(conv: ops.Convolution, rw: Rewriter) -> Outcome:
     """conv(shuffle(x), w) -> conv(x, unshuffle(w)), across ops that work channel by channel."""
     chain: list[tuple[Node, Value]] = []
     value, is_shared = conv.input, False
-    while (operand := _channel_operand(value.producer)) and value.producer and len(chain) < _MAX_CHAIN:
+    while (node := value.producer) and (operand := _channel_operand(node)) and len(chain) < _MAX_CHAIN:
         is_shared |= value.is_shared
-        chain.append((value.producer, operand))
+        chain.append((node, operand))
         value = operand
     if (found := _unshuffled(value)) is None:
         return None

@@ -5,14 +5,16 @@ from __future__ import annotations
 import bisect
 from typing import NamedTuple
 
+import numpy as np
+
 from tosa_ir import ops
 from tosa_ir.builder import Tensor
-from tosa_ir.ops import Value
+from tosa_ir.ops import Node, Value
 from tosa_ir.ops.nodes import UnknownError
 from tosa_ir.shapes.any_rank import slice as sliced_shape
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data, sliced
-from tosa_passes.rewrite.matching import ANY_TYPE, NUMBERS, uniform
+from tosa_passes.rewrite.matching import ANY_TYPE, NUMBERS, maker, padding_of, uniform
 
 _MAX_CONCAT_INPUTS = 64
 
@@ -39,18 +41,15 @@ class Window(NamedTuple):
 
 
 def _known(size: int | None) -> int:
-    if size is None or size < 0:
+    if size is None or size == -1:
         raise UnknownError("a size is not known")
     return size
 
 
-@rule(ops.Slice, exact=True)
+@rule(ops.Slice, exact=True, reads=ops.Slice)
 def slice_of_slice(outer: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(slice(x)) -> slice(x)."""
-    inner = outer.input.made_by(ops.Slice)
-    if inner is None:
-        return None
-    first, second = Window.of(inner), Window.of(outer)
+    first, second = Window.of(maker(outer.input, ops.Slice)), Window.of(outer)
     start = [a + b for a, b in zip(first.start, second.start)]
     size = [
         whole - offset if count == -1 and whole != -1 else count
@@ -66,12 +65,10 @@ def _slices(b: Example) -> Tensor:
     return b.slice(b.slice(x, [1, 0], [rows, -1]), [1, 1], [-1, columns - 1])
 
 
-@rule(ops.Slice, exact=True)
+@rule(ops.Slice, exact=True, reads=ops.Concat)
 def slice_of_concat(node: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(concat(a, b)) -> slice(a), or a slice of fewer parts."""
-    concat = node.input.made_by(ops.Concat)
-    if concat is None:
-        return None
+    concat = maker(node.input, ops.Concat)
     window, axis = Window.of(node), concat.axis
     begin, count = window.start[axis], _known(window.size[axis])
     starts = concat.starts()
@@ -94,18 +91,16 @@ def _slice_of_concat(b: Example) -> Tensor:
     return b.slice(joined, [1, size + b.pick(0, 1)], [-1, b.pick(size - 1, size + 1)])
 
 
-@rule(ops.Slice, exact=True)
+@rule(ops.Slice, exact=True, reads=ops.Pad)
 def slice_of_pad(node: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(pad(x)) -> slice(x), or x with less padding."""
-    pad = node.input.made_by(ops.Pad)
-    if pad is None:
-        return None
+    pad = maker(node.input, ops.Pad)
     window, inner, amounts = Window.of(node), Window(pad.input, [], []), []
-    for begin, count, whole, before, after in zip(
-        window.start, window.size, pad.input.shape, pad.padding.numbers[::2], pad.padding.numbers[1::2]
+    for begin, count, whole, (before, after) in zip(
+        window.start, window.size, pad.input.shape, padding_of(pad)
     ):
         if before or after:
-            first, end = begin - _known(before), begin - before + _known(count)
+            first, end = begin - before, begin - before + _known(count)
             begin, count = max(first, 0), min(end, _known(whole)) - max(first, 0)
             if count < 1:
                 return rw.skip("it takes only padding") if (fill := uniform(pad.pad_const)) is None else fill
@@ -127,24 +122,25 @@ def _slice_of_pad(b: Example) -> Tensor:
     return b.slice(padded, *b.pick(([3, 0], [1, 2]), ([1, 0], [rows + 2, columns]), ([0, 0], [2, 2])))
 
 
-def _joins(value: Value, axis: int) -> ops.Concat | None:
-    """The concat along this axis that makes a value for one user alone."""
-    concat = value.made_by(ops.Concat)
-    return concat if concat and concat.axis == axis and not value.is_shared else None
+def _joins(node: Node | None, axis: int) -> bool:
+    return isinstance(node, ops.Concat) and node.axis == axis
 
 
-@rule(ops.Concat, exact=True)
+@rule(ops.Concat, exact=True, reads=ops.Concat)
 def concat_of_concats(concat: ops.Concat, rw: Rewriter) -> Outcome:
     """concat(concat(a, b), c) -> concat(a, b, c)."""
-    if not any(_joins(value, concat.axis) for value in concat.inputs):
+    joined = [value for value in concat.inputs if _joins(value.producer, concat.axis)]
+    if not joined:
         return None
-    user = concat.output.users[0] if _joins(concat.output, concat.axis) and concat.output.uses else None
-    if isinstance(user, ops.Concat) and user.axis == concat.axis:
+    if all(value.is_shared for value in joined):
+        return rw.skip("the inner concat has another use")
+    if not concat.output.is_shared and any(_joins(user, concat.axis) for user in concat.output.users):
         return None  # The outermost one takes them all at once.
     parts, pending = [], concat.inputs[::-1]
     while pending:
-        if inner := _joins(value := pending.pop(), concat.axis):
-            pending += inner.inputs[::-1]
+        value = pending.pop()
+        if _joins(value.producer, concat.axis) and not value.is_shared:
+            pending += maker(value, ops.Concat).inputs[::-1]
         else:
             parts.append(value)
     if len(parts) > max(len(concat.inputs), _MAX_CONCAT_INPUTS):
@@ -161,14 +157,14 @@ def _concats(b: Example) -> Tensor:
 
 def _joined(first: Window, second: Window, axis: int) -> Window | None:
     """One window for two that lie side by side."""
-    if first.size[axis] < 0 or second.size[axis] < 0:
+    if -1 in (first.size[axis], second.size[axis]):
         return None
     following = first.along(axis, first.source, first.start[axis] + first.size[axis], second.size[axis])
     whole = first.along(axis, first.source, first.start[axis], first.size[axis] + second.size[axis])
     return whole if following == second else None
 
 
-@rule(ops.Concat, exact=True)
+@rule(ops.Concat, exact=True, reads=ops.Slice)
 def concat_of_slices(concat: ops.Concat, rw: Rewriter) -> Outcome:
     """concat(x[a:b], x[b:c]) -> x[a:c]."""
     parts: list[Value | Window] = []
@@ -193,16 +189,17 @@ def _adjacent(b: Example) -> Tensor:
     return b.concat(b.pick([first, second, third], [second, third, first]))
 
 
-@rule(ops.Pad, exact=True)
+@rule(ops.Pad, exact=True, reads=ops.Pad)
 def pad_of_pad(outer: ops.Pad, rw: Rewriter) -> Outcome:
     """pad(pad(x)) -> pad(x)."""
     inner = outer.input.made_by(ops.Pad)
-    if inner is None or outer.input.is_shared:
+    if inner is None:
         return None
+    if outer.input.is_shared:
+        return rw.skip("the first result has another use")
     if (fill := uniform(inner.pad_const)) is None or repr(fill) != repr(uniform(outer.pad_const)):
         return rw.skip("the two fills may differ")
-    amounts = [_known(a) + _known(b) for a, b in zip(inner.padding.numbers, outer.padding.numbers)]
-    return rw.copy(inner, padding=amounts)
+    return rw.copy(inner, padding=np.add(padding_of(inner), padding_of(outer)).ravel())
 
 
 @pad_of_pad.example
@@ -210,13 +207,12 @@ def _pads(b: Example) -> Tensor:
     return b.pad(b.pad(b.input(b.sizes(2), b.pick(*ANY_TYPE)), [(1, 0), (0, 2)], 3), 1, 3)
 
 
-@rule(ops.Binary, ops.Select, exact=True)
+@rule(ops.Binary, ops.Select, exact=True, reads=ops.Tile)
 def tile_before_broadcast(node: ops.Elementwise, rw: Rewriter) -> Outcome:
     """tile(x) + y -> x + y, where y alone gives the result its shape."""
     skipped = None
-    for name, number in node.operand_names.items():
-        tile = node.inputs[number].made_by(ops.Tile)
-        if tile is None or number >= len(node.data_inputs):
+    for number, (name, operand) in enumerate(zip(node.operand_names, node.data_inputs)):
+        if (tile := operand.made_by(ops.Tile)) is None:
             continue
         others = [value.shape for i, value in enumerate(node.data_inputs) if i != number]
         axes = [axis for axis, count in enumerate(tile.multiples.numbers) if count != 1]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -13,23 +12,21 @@ from tosa_ir.constants import compact
 from tosa_ir.graph import edit
 from tosa_ir.ops import Value
 from tosa_ir.types import Array
-from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, is_not_broadcast
+from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
+from tosa_passes.rewrite.matching import ANY_TYPE, FLOATS, data_of, is_not_broadcast, maker
 from tosa_passes.rules import factors
 
 # How many elementwise ops a view is moved across.
 _MAX_CHAIN = 16
 
+_NOT_MOVABLE = Skip("a type has no rank, or speaks of its dimensions")
 
-@rule(ops.Reshape, exact=True)
+
+@rule(ops.Reshape, exact=True, reads=ops.Reshape)
 def reshape_of_reshape(outer: ops.Reshape, rw: Rewriter) -> Outcome:
     """reshape(reshape(x)) -> reshape(x)."""
-    inner = outer.input.made_by(ops.Reshape)
-    if inner is None:
-        return None
-    if not (edit.is_movable(inner.input) and edit.is_movable(outer.input)):
-        return rw.skip("a type has no rank, or speaks of its dimensions")
-    return rw.copy(outer, input=inner.input)
+    x = maker(outer.input, ops.Reshape).input
+    return rw.copy(outer, input=x) if all(map(edit.is_movable, (x, outer.input))) else _NOT_MOVABLE
 
 
 @reshape_of_reshape.example
@@ -38,16 +35,18 @@ def _reshapes(b: Example) -> Tensor:
     return b.reshape(b.reshape(b.input([rows, columns], b.pick(*ANY_TYPE)), -1), [columns, 1, rows])
 
 
-@rule(ops.Transpose, exact=True)
+@rule(ops.Transpose, exact=True, reads=ops.Transpose)
 def transpose_of_transpose(outer: ops.Transpose, rw: Rewriter) -> Outcome:
     """transpose(transpose(x)) -> transpose(x), or x."""
-    inner = outer.input.made_by(ops.Transpose)
-    if inner is None or not (edit.is_movable(inner.input) and edit.is_movable(outer.input)):
-        return None
+    inner = maker(outer.input, ops.Transpose)
+    if not all(map(edit.is_movable, (inner.input, outer.input))):
+        return _NOT_MOVABLE
     perms = permutation.apply(outer.perms, inner.perms)
     if perms == permutation.identity(len(perms)):
         return inner.input
-    return None if outer.input.is_shared else rw.copy(outer, input=inner.input, perms=perms)
+    if outer.input.is_shared:
+        return rw.skip("the first result has another use")
+    return rw.copy(outer, input=inner.input, perms=perms)
 
 
 @transpose_of_transpose.example
@@ -61,8 +60,10 @@ def _transposes(b: Example) -> Tensor:
 def transpose_as_reshape(transpose: ops.Transpose, rw: Rewriter) -> Outcome:
     """transpose(x) -> reshape(x), if it moves only dimensions of size 1."""
     x = transpose.input
-    if not edit.is_movable(x) or not permutation.keeps_element_order(transpose.perms, x.shape):
+    if not permutation.keeps_element_order(transpose.perms, x.shape):
         return None
+    if not edit.is_movable(x):
+        return _NOT_MOVABLE
     if x.shape.count(None) > 1:
         return rw.skip("a reshape can leave only one size unknown")
     return rw.reshape(x, permutation.apply(transpose.perms, x.shape))
@@ -84,7 +85,7 @@ def _chain_before(view: ops.View) -> list[tuple[ops.Elementwise, Value]]:
     ):
         computed = [operand for operand in node.data_inputs if not operand.made_by(ops.Constant)]
         whole = [operand for operand in computed or node.data_inputs if is_not_broadcast(operand, node)]
-        if len(computed) > 1 or not whole or not edit.is_movable(whole[0]):
+        if len(computed) > 1 or not whole:
             break
         value = whole[0]
         chain.append((node, value))
@@ -93,55 +94,47 @@ def _chain_before(view: ops.View) -> list[tuple[ops.Elementwise, Value]]:
 
 def _moved_up(view: ops.View, chain: list[tuple[ops.Elementwise, Value]], rw: Rewriter) -> Outcome:
     """The chain computed in the shape and order that the view gives."""
-    # The channels of a rescale are its last dimension.
-    channels = (
-        np.arange(view.input.shape[-1] or 0).reshape([1] * (len(view.input.shape) - 1) + [-1])
-        if view.input.shape
-        else None
-    )
-    changes: list[dict[str, Any]] = []
-    for node, running in chain:
-        if node.needs_channel_last:
-            moved = None if channels is None else factors.after_view(channels, view)
-            if moved is None or moved.size != moved.shape[-1] or moved.size != view.input.shape[-1]:
-                return rw.skip("a rescale would lose its channels")
-        named = {
-            name: node.inputs[number]
-            for name, number in node.operand_names.items()
-            if number < len(node.data_inputs)
-        }
-        changes.append(
-            {name: None if value is running else _factor(value, view) for name, value in named.items()}
-        )
-        if sum(change is None for change in changes[-1].values()) > sum(
-            value is running for value in named.values()
-        ):
-            return rw.skip("a constant would not broadcast in the other shape")
+    if not all(map(edit.is_movable, [view.output, *[x for node, _ in chain for x in node.data_inputs]])):
+        return _NOT_MOVABLE
+    if any(node.needs_channel_last for node, _ in chain) and not _keeps_channels(view):
+        return rw.skip("a rescale would lose its channels")
+    # For each op, its constants as the view sees them.
+    constants = [
+        {value: _factor(value, view) for value in node.data_inputs if value is not running}
+        for node, running in chain
+    ]
+    if any(factor is None for own in constants for factor in own.values()):
+        return rw.skip("a constant would not broadcast in the other shape")
     source = chain[-1][1]
     if isinstance(view, ops.Transpose):
         result = rw.transpose(source, view.perms)
     else:
         result = rw.reshape(source, view.output.shape)
-    for (node, _), change in zip(reversed(chain), reversed(changes)):
-        result = rw.copy(node, **{name: result if given is None else given for name, given in change.items()})
+    for (node, _), own in zip(reversed(chain), reversed(constants)):
+        operands = zip(node.operand_names, node.data_inputs)
+        result = rw.copy(node, **{name: own.get(value, result) for name, value in operands})
     return result
 
 
+def _keeps_channels(view: ops.View) -> bool:
+    """Whether each element keeps its index in the last dimension."""
+    *others, channels = view.input.shape or (1,)
+    moved = factors.after_view(np.arange(channels or 0).reshape([1] * len(others) + [-1]), view)
+    return moved is not None and moved.size == channels and moved.shape[-1:] == (channels,)
+
+
 def _factor(constant: Value, view: ops.View) -> Array | None:
-    array = constant.array
-    moved = (
-        None if array is None or not edit.is_movable(constant) else factors.after_view(compact(array), view)
-    )
-    return moved if moved is not None and array is not None and moved.size <= compact(array).size else None
+    """None if it would grow."""
+    array = compact(data_of(constant))
+    moved = factors.after_view(array, view)
+    return moved if moved is not None and moved.size <= array.size else None
 
 
-@rule(ops.Reshape, exact=True)
+@rule(ops.Reshape, exact=True, reads=ops.Elementwise)
 def reshapes_together(reshape: ops.Reshape, rw: Rewriter) -> Outcome:
     """reshape(reshape(x) + c) -> reshape(x) + c, across any elementwise ops with constants."""
     chain = _chain_before(reshape)
-    if not chain or not chain[-1][1].made_by(ops.Reshape) or not edit.is_movable(reshape.output):
-        return None
-    return _moved_up(reshape, chain, rw)
+    return _moved_up(reshape, chain, rw) if chain and chain[-1][1].made_by(ops.Reshape) else None
 
 
 @reshapes_together.example
@@ -151,12 +144,11 @@ def _linear(b: Example) -> Tensor:
     return b.reshape(b.abs(flat + b.random([columns], dtype)), [batch, rows, 1, columns])
 
 
-@rule(ops.Reshape, ops.Transpose, exact=True)
+@rule(ops.Reshape, ops.Transpose, exact=True, reads=ops.Elementwise)
 def view_into_constants(view: ops.View, rw: Rewriter) -> Outcome:
     """transpose(cast(w) * s) -> cast(transpose(w)) * s, which leaves a compressed weight compressed."""
     chain = _chain_before(view)
-    weight = chain[-1][1] if chain else None
-    if weight is None or not weight.made_by(ops.Constant) or not edit.is_movable(view.output):
+    if not chain or not (weight := chain[-1][1]).made_by(ops.Constant):
         return None
     if weight.is_shared and math.prod(weight.sizes) > 1:
         return rw.skip("the weight has another use")

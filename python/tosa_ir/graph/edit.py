@@ -35,12 +35,31 @@ def const_array(
     location: Location | None = None,
 ) -> Value:
     """A `tosa.const` of an array that nothing writes to afterwards. A large one is stored only at the end."""
-    if storage.is_eager(array) and (resource is None or is_splat(array)):
+    if _is_stored_at_once(array, resource):
         return const(graph, make_attribute(array, like.element_type), like, before, location)
     value = const(graph, storage.placeholder(array, like.element_type), like, before, location)
     assert isinstance(value.producer, ops.Constant)
     graph.storage.defer(value.producer, array, resource)
     return value
+
+
+def _is_stored_at_once(array: Array, resource: str | None) -> bool:
+    return storage.is_eager(array) and (resource is None or is_splat(array))
+
+
+def overwrite(graph: Graph, old: Value, array: Array) -> bool:
+    """Give a constant new data in place, if it has one use and keeps its shape."""
+    constant = old.made_by(ops.Const)
+    if constant is None or old.is_shared or not constant.was_read or array.shape != old.shape:
+        return False
+    constant.forget()
+    graph.edits += 1
+    if _is_stored_at_once(array, constant.resource):
+        constant.op.attributes[constant.data_attribute] = make_attribute(array, old.type.element_type)
+        constant.resource = None
+    else:
+        graph.storage.defer(constant, array, constant.resource)
+    return True
 
 
 def const_like(graph: Graph, array: Array, old: Value, before: Node) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import weakref
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from tosa_ir.bindings import MlirAttribute
 from tosa_ir.constants import is_splat, read_attribute, resource_name
@@ -15,6 +15,8 @@ from tosa_ir.types import Array
 
 # Reading a resource copies it. A copy above this size is kept only while someone holds it.
 _MAX_KEPT_BYTES = 2**16
+
+T = TypeVar("T")
 
 
 class Pure(Node):
@@ -29,6 +31,7 @@ class Constant(Pure):
     # The name of the resource that holds the data, or will. It is known once the data has been read.
     resource: str | None = None
     _read: Callable[[], Array | None] | None = None
+    _derived: dict[Callable[[Array], Any], Any] | None = None
 
     @property
     def stored(self) -> MlirAttribute:
@@ -49,6 +52,27 @@ class Constant(Pure):
             self.resource = resource_name(self.stored)
             self._read = weakref.ref(found) if found.nbytes > _MAX_KEPT_BYTES else lambda: found
         return found
+
+    def derived(self, derive: Callable[[Array], T]) -> T | None:
+        """What a function makes of its data, worked out once unless that is large. None if it has no data."""
+        if self._derived is None:
+            self._derived = {}
+        elif derive in self._derived:
+            known: T = self._derived[derive]
+            return known
+        found = None if (array := self.data()) is None else derive(array)
+        if getattr(found, "nbytes", 0) <= _MAX_KEPT_BYTES:
+            self._derived[derive] = found
+        return found
+
+    @property
+    def was_read(self) -> bool:
+        """Whether it is known to have data."""
+        return self.pending is not None or self._read is not None
+
+    def forget(self) -> None:
+        """Drops what is known of its data, which is about to change."""
+        self.pending = self._read = self._derived = None
 
 
 class HasAxis(Node):

@@ -32,6 +32,7 @@ func.func @integers(%arg0: tensor<2xi8>) -> tensor<2xi8> {
 // CHECK-NEXT: return {{%[0-9]+}}
 func.func @other_axis(%arg0: tensor<2x2xf32>) -> tensor<2x2xf32> {
   %0 = tosa.reverse %arg0 {axis = 0 : i32} : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  // expected-remark @below {{the two reverse different axes}}
   %1 = tosa.reverse %0 {axis = 1 : i32} : (tensor<2x2xf32>) -> tensor<2x2xf32>
   return %1 : tensor<2x2xf32>
 }

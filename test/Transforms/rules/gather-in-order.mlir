@@ -18,6 +18,7 @@ func.func @fires(%arg0: tensor<1x3x2xi32>) -> tensor<1x2x2xi32> {
 // CHECK-NEXT: return {{%[0-9]+}}
 func.func @out_of_order(%arg0: tensor<1x3x2xf32>) -> tensor<1x2x2xf32> {
   %0 = "tosa.const"() {values = dense<[[1, 0]]> : tensor<1x2xi32>} : () -> tensor<1x2xi32>
+  // expected-remark @below {{the indices are not in order}}
   %1 = tosa.gather %arg0, %0 : (tensor<1x3x2xf32>, tensor<1x2xi32>) -> tensor<1x2x2xf32>
   return %1 : tensor<1x2x2xf32>
 }

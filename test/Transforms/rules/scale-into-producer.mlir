@@ -178,6 +178,7 @@ func.func @infinite(%arg0: tensor<1x2x2x2xf32>) -> tensor<1x2x2x2xf32> {
   %2 = tosa.conv2d %arg0, %0, %1, %1, %1 {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x2x2x2xf32>, tensor<2x1x1x2xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x2x2x2xf32>
   %3 = "tosa.const"() {values = dense<[[[[0x7F800000, 1.0]]]]> : tensor<1x1x1x2xf32>} : () -> tensor<1x1x1x2xf32>
   %4 = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+  // expected-remark @below {{the constant has no data, or is not finite}}
   %5 = tosa.mul %2, %3, %4 : (tensor<1x2x2x2xf32>, tensor<1x1x1x2xf32>, tensor<1xi8>) -> tensor<1x2x2x2xf32>
   return %5 : tensor<1x2x2x2xf32>
 }

@@ -27,6 +27,7 @@ func.func @cancels(%arg0: tensor<2x3xf32>) -> tensor<2x3xf32> {
 // CHECK-NEXT: return {{%[0-9]+}}
 func.func @shared(%arg0: tensor<2x3x4xf32>) -> (tensor<3x4x2xf32>, tensor<3x2x4xf32>) {
   %0 = tosa.transpose %arg0 {perms = array<i32: 1, 2, 0>} : (tensor<2x3x4xf32>) -> tensor<3x4x2xf32>
+  // expected-remark @below {{the first result has another use}}
   %1 = tosa.transpose %0 {perms = array<i32: 0, 2, 1>} : (tensor<3x4x2xf32>) -> tensor<3x2x4xf32>
   return %0, %1 : tensor<3x4x2xf32>, tensor<3x2x4xf32>
 }

@@ -15,6 +15,7 @@ import tosa_ir
 from tosa_ir import ops
 from tosa_ir.bindings import ir_of, new_context, verify
 from tosa_ir.graph import Graph, editing
+from tosa_ir.ops.emit import emit_shape
 from tosa_passes import Example
 from tosa_passes.driver.watching import Watcher, watched_by
 from tosa_passes.rewrite import apply_rules
@@ -29,6 +30,7 @@ class Sketch(Example):
     def __init__(self):
         ir = ir_of(_context())
         super().__init__(0, ir.Module.create(ir.Location.unknown(_context())))
+        self._types = []
 
     def x(self, *shape, t="f32"):
         return self.input(shape, t)
@@ -44,9 +46,28 @@ class Sketch(Example):
         return tensor
 
     def typed(self, tensor, text):
-        """The tensor with the type `tensor<text>` in the IR. The builder goes on as if it had its old one."""
-        tensor.value.set_type(self._ir.Type.parse(f"tensor<{text}>", _context()))
+        """The tensor, whose type becomes `tensor<text>` once the graph is whole. `{}` stands for its own text."""
+        self._types.append((tensor.value, text.format(str(tensor.value.type)[len("tensor<") : -1])))
         return tensor
+
+    def pinned(self, tensor):
+        """The tensor with an encoding, which may speak of its dimensions."""
+        return self.typed(tensor, '{}, "pinned"')
+
+    def quantised(self, tensor):
+        sizes = "".join(f"{size}x" for size in tensor.shape)
+        return self.typed(tensor, f"{sizes}!quant.uniform<{tensor.dtype}:f32, 0.5>")
+
+    def with_numbers(self, result, number, numbers):
+        """`result`, whose op now has another shape operand."""
+        op = result.value.owner
+        op.operands[number] = emit_shape(numbers, op.location, self._ir.InsertionPoint(op)).result
+        return result
+
+    def marked(self, result, flag):
+        """`result`, whose op now has this attribute set to true."""
+        result.value.owner.attributes[flag] = self._ir.BoolAttr.get(True, _context())
+        return result
 
     def rewired(self, result, number, operand):
         """`result`, whose op now has another operand, which is an input or is made before it."""
@@ -55,6 +76,8 @@ class Sketch(Example):
 
     def module(self, make):
         results = make(self)
+        for value, text in self._types:
+            value.set_type(self._ir.Type.parse(f"tensor<{text}>", _context()))
         return self.finish(*results) if isinstance(results, list | tuple) else self.finish(results)
 
 

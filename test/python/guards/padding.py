@@ -38,6 +38,7 @@ CASES = {
         stays(lambda b: pool(b, image(b, "i8"), -127), "may be the largest"),
         stays(lambda b: pool(b, image(b), -(2.0**31)), "may be the largest"),
         stays(lambda b: b.max_pool2d(padded_with_input(b), 2), "may be the largest"),
+        stays(lambda b: pool(b, image(b), -math.inf, [0, 0, 1, 0, 0, 0, 1, 0]), "the batch or the channels"),
         stays(lambda b: pool(b, image(b), math.nan), "may be the largest"),
     ],
     "zeros-into-max-pool": [

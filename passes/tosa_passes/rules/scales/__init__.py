@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
+from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
-from tosa_passes.rewrite.matching import FLOATS, other_operand, with_constant
+from tosa_passes.rewrite.matching import FLOATS, other_operand
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
     MAY_CANCEL,
     Affine,
     Edit,
     affine_of,
+    affine_or_reason,
     are_mergeable,
     cancels_exactly,
     carry_out,
@@ -48,28 +52,21 @@ def _own_their_weights(edits: Sequence[Edit]) -> bool:
     )
 
 
-def _waits_for_next_scale(node: ops.Binary, own: Affine) -> bool:
+def _waits_for_next_scale(node: ops.Binary, scale: Array) -> bool:
     """Two multiplies are merged first, so that the weights are rounded once."""
-    if (
-        not isinstance(node, ops.Mul)
-        or len(node.output.uses) != 1
-        or not isinstance(user := node.output.users[0], ops.Mul)
-    ):
+    if not isinstance(node, ops.Mul) or len(node.output.uses) != 1:
         return False
-    following = affine_of(user)
-    return bool(
-        following
-        and own.scale is not None
-        and following.scale is not None
-        and are_mergeable(own.scale, following.scale)
-    )
+    user = node.output.users[0]
+    following = affine_of(user) if isinstance(user, ops.Mul) else None
+    return following is not None and are_mergeable(scale, np.asarray(following.scale))
 
 
-@rule(ops.Mul, ops.Sub)
+@rule(ops.Mul, ops.Sub, reads=ops.Constant)
 def scale_into_producer(node: ops.Binary, rw: Rewriter) -> Outcome:
     """conv(x, w) * s -> conv(x, w * s), and so for a matmul or an earlier multiply."""
-    own = affine_of(node)
-    if own is None or own.scale is None or _waits_for_next_scale(node, own):
+    if not isinstance(own := affine_or_reason(node), Affine):
+        return own
+    if own.scale is None or _waits_for_next_scale(node, own.scale):
         return None
     edits = edits_before(own.input, own.scale, own.shift)
     if not isinstance(edits, Skip) and not _own_their_weights(edits):
@@ -88,9 +85,9 @@ def _with_twins(node: Node, edits: list[Edit]) -> list[Edit] | Skip:
         if user in edited:
             continue
         mul = _next_multiply(user)
-        own = affine_of(mul)
-        found = edits_before(own.input, own.scale, None) if own else _SHARED
-        if isinstance(found, Skip) or mul is None or own is None or own.scale is None:
+        if mul is None or (own := affine_of(mul)) is None:
+            return _SHARED
+        if isinstance(found := edits_before(own.input, own.scale, None), Skip):
             return _SHARED
         nodes = {mul, *[edit.node for edit in found]}
         if not edited.isdisjoint(nodes) or not any(edit.is_like(shared) for edit in found):
@@ -134,11 +131,12 @@ def _attention_scores(b: Example) -> Tensor:
     return (by_head @ b.input([heads, size, tokens])) * 0.3
 
 
-@rule(ops.Add, ops.Sub)
+@rule(ops.Add, ops.Sub, reads=ops.Constant)
 def shift_into_producer(node: ops.Binary, rw: Rewriter) -> Outcome:
     """conv(x, w, b) + t -> conv(x, w, b + t), and so for an earlier add."""
-    own = affine_of(node)
-    if own is None or own.scale is not None:
+    if not isinstance(own := affine_or_reason(node), Affine):
+        return own
+    if own.scale is not None:
         return None
     return _absorbed(node, own, edits_before(own.input, None, own.shift), rw)
 
@@ -154,9 +152,9 @@ def _grouped(b: Example) -> list[Tensor]:
 @rule(ops.Mul)
 def scale_into_consumers(node: ops.Mul, rw: Rewriter) -> Outcome:
     """conv(x * s, w) -> conv(x, s * w), and so for a matmul, if every user can take it."""
-    own = affine_of(node)
-    if own is None or own.scale is None:
-        return None
+    if not isinstance(own := affine_or_reason(node), Affine):
+        return own
+    assert own.scale is not None
     return _absorbed(node, own, edits_after(node.output, own.scale, is_scale=True), rw)
 
 
@@ -173,12 +171,14 @@ def _gate(b: Example) -> list[Tensor]:
     ]
 
 
-@rule(ops.Add, ops.Sub)
+@rule(ops.Add, ops.Sub, reads=ops.Constant)
 def shift_into_consumers(node: ops.Binary, rw: Rewriter) -> Outcome:
     """(x + t) @ w + b -> x @ w + (t @ w + b), and so for a convolution without padding, or a later add."""
-    own = affine_of(node)
-    if own is None or own.scale is not None or own.shift is None:
+    if not isinstance(own := affine_or_reason(node), Affine):
+        return own
+    if own.scale is not None:
         return None
+    assert own.shift is not None
     edits = edits_after(node.output, own.shift, is_scale=False)
     if not isinstance(edits, Skip) and cancels_exactly(own.input):
         return MAY_CANCEL
@@ -197,22 +197,22 @@ def _norm(b: Example) -> list[Tensor]:
 @rule(ops.Mul)
 def scale_around_gate(gate: ops.Mul, rw: Rewriter) -> Outcome:
     """x * f(x * s) -> (x * s) * f(x * s) / s, where the weights before and after can take both scales."""
-    if with_constant(gate):
-        return None
     for x in gate.data_inputs:
         if len(x.uses) != 2 or not isinstance(scaling := x.users[x.users[0] is gate], ops.Mul):
             continue
         own = affine_of(scaling)
-        if own is None or own.scale is None or not _leads_to(scaling.output, other_operand(gate, x)):
+        if own is None or not _leads_to(scaling.output, other_operand(gate, x)):
             continue
+        assert own.scale is not None
         if (own.scale == 1).all():
             continue
-        if x.dtype not in ("f32", "f64") or not is_safe_inside(own.scale, x, arriving=True):
+        if x.element.bits < 32 or not is_safe_inside(own.scale, x, arriving=True):
             return rw.skip("the scale cannot be undone precisely")
-        before = edits_at(x, own.scale, None)
+        if isinstance(before := edits_at(x, own.scale, None), Skip):
+            return before
         after = edits_after(gate.output, 1 / own.scale, is_scale=True)
-        if isinstance(before, Skip) or isinstance(after, Skip):
-            return before if isinstance(before, Skip) else after
+        if isinstance(after, Skip):
+            return after
         edits = [*before, *after, neutralised(scaling)]
         return (carry_out(edits, rw) if _own_their_weights(edits) else _SHARED) or gate.output
     return None

@@ -16,7 +16,7 @@ from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Rewriter, Skip
 from tosa_passes.rewrite.building import frozen
-from tosa_passes.rewrite.matching import is_not_broadcast, with_constant
+from tosa_passes.rewrite.matching import data_of, is_not_broadcast, maker, with_constant
 
 # How many ops a scale or a shift is followed through.
 MAX_DISTANCE = 24
@@ -43,20 +43,31 @@ def is_plain_float(value: Value) -> bool:
 
 
 def affine_of(node: Node | None) -> Affine | None:
-    if not isinstance(node, ops.Add | ops.Sub | ops.Mul) or (pair := with_constant(node)) is None:
+    found = affine_or_reason(node) if isinstance(node, ops.Add | ops.Sub | ops.Mul) else None
+    return found if isinstance(found, Affine) else None
+
+
+def affine_or_reason(node: ops.Binary) -> Affine | Skip | None:
+    """Of an add, a subtraction or a multiply. None unless it has floats and one constant."""
+    if (pair := with_constant(node)) is None or pair[0].dtype not in _MAX_SHIFT:
         return None
     x, constant = pair
-    if x.type is not node.output.type or not is_plain_float(x) or not is_not_broadcast(x, node):
-        return None
-    if (array := constant.array) is None or not np.isfinite(
-        factor := compact(array).astype(np.float64)
-    ).all():
-        return None
+    if x.type is not node.output.type or not edit.is_movable(x) or not is_not_broadcast(x, node):
+        return Skip("the operand may be broadcast, or its type speaks of its dimensions")
+    if (factor := maker(constant, ops.Constant).derived(_finite_factor)) is None:
+        return Skip("the constant has no data, or is not finite")
     if isinstance(node, ops.Mul):
         return Affine(x, factor, None)
-    if isinstance(node, ops.Add) or x is node.input1:
-        return Affine(x, None, factor if isinstance(node, ops.Add) else -factor)
+    if isinstance(node, ops.Add):
+        return Affine(x, None, factor)
+    if x is node.input1:
+        return Affine(x, None, -factor)
     return Affine(x, np.full([1] * factor.ndim, -1.0), factor)
+
+
+def _finite_factor(array: Array) -> Array | None:
+    factor = compact(array).astype(np.float64)
+    return frozen(factor) if np.isfinite(factor).all() else None
 
 
 def are_mergeable(first: Array, second: Array) -> bool:
@@ -114,15 +125,11 @@ class Edit(NamedTuple):
             return False
         if math.prod(old.sizes) > MAX_EAGER_ELEMENTS:
             return True
-        return (
-            isinstance(old.producer, ops.Constant) and old.array is not None and bool(old.producer.resource)
-        )
+        return old.array is not None and bool(maker(old, ops.Constant).resource)
 
     def is_like(self, other: Edit) -> bool:
         """Whether both scale one constant in one way."""
-        if self.old is not other.old or self.scale is None or other.scale is None:
-            return False
-        return np.array_equal(self.scale, other.scale)
+        return self.old is other.old and np.array_equal(np.asarray(self.scale), np.asarray(other.scale))
 
 
 def constant_edit(node: ops.Binary, scale: Array | None, shift: Array | None) -> Edit | Skip:
@@ -166,7 +173,7 @@ def carry_out(edits: Sequence[Edit], rw: Rewriter, freed: Value | None = None) -
 
 
 def _is_splat(value: Value) -> bool:
-    return isinstance(value.producer, ops.Constant) and value.producer.is_splat
+    return maker(value, ops.Constant).is_splat
 
 
 def _bytes_freed(constant: Value) -> int:
@@ -174,9 +181,7 @@ def _bytes_freed(constant: Value) -> int:
 
 
 def _edited(change: Edit) -> Array | Skip:
-    old = change.old.array
-    if old is None:
-        return Skip("a constant has no data")
+    old = data_of(change.old)
     factors = [factor.shape for factor in (change.scale, change.shift) if factor is not None]
     shape = np.broadcast_shapes(old.shape, *factors)
     wide = np.float32 if change.is_weight and old.itemsize < 8 else np.float64
@@ -196,9 +201,9 @@ def _edited(change: Edit) -> Array | Skip:
             rounded = new.astype(old.dtype, copy=False)
     except FloatingPointError:
         return overflow
-    if rounded.dtype != new.dtype and (np.isfinite(rounded) != np.isfinite(new)).any():
+    if rounded is not new and (np.isfinite(rounded) != np.isfinite(new)).any():
         return overflow
-    if change.scale is not None and _underflows(new, change, old.dtype):
+    if change.scale is not None and _underflows(new, change.scale, change, old.dtype):
         return overflow
     return np.broadcast_to(frozen(as_splat(rounded)), shape)
 
@@ -211,12 +216,12 @@ def _is_shift(change: Edit) -> bool:
     )
 
 
-def _underflows(new: Array, change: Edit, dtype: np.dtype[np.generic]) -> bool:
+def _underflows(new: Array, scale: Array, change: Edit, dtype: np.dtype[np.generic]) -> bool:
     """Whether all that one element of the scale multiplies would fall below the type's normal range."""
     is_multiplier = isinstance(change.node, ops.Mul)
-    if change.scale is None or not (is_multiplier or (change.is_weight and dtype == np.float16)):
+    if not (is_multiplier or (change.is_weight and dtype == np.float16)):
         return False
-    axes = () if is_multiplier else tuple(axis for axis, size in enumerate(change.scale.shape) if size == 1)
+    axes = () if is_multiplier else tuple(axis for axis, size in enumerate(scale.shape) if size == 1)
     largest = np.abs(new).max(axis=axes)
     tiny = np.finfo(np.float16 if dtype == np.float16 else np.float32).tiny
     return bool(((largest > 0) & (largest < tiny)).any())

@@ -8,6 +8,7 @@ from tosa_ir import ops
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Skip
+from tosa_passes.rewrite.matching import data_of
 from tosa_passes.rules import factors
 from tosa_passes.rules.scales.affine import (
     MAX_DISTANCE,
@@ -58,8 +59,7 @@ def _scale_at(user: Node, number: int, scale: Array) -> Edit | Array | Skip:
     if isinstance(user, ops.Mul) and affine_of(user):
         return constant_edit(user, scale, None)
     is_sum = isinstance(user, ops.ReduceSum) and user.axis not in factors.varies(scale)
-    is_product = isinstance(user, ops.Mul) and len(user.output.shape) == scale.ndim
-    if is_sum or is_product or isinstance(user, ops.Cast):
+    if is_sum or isinstance(user, ops.Mul | ops.Cast):
         if not is_safe_inside(scale, user.output, arriving=False):
             return OUT_OF_RANGE
         return scale
@@ -73,8 +73,9 @@ def _shift_at(user: Node, number: int, shift: Array) -> Edit | Array | Skip:
         return _shifted_bias(user, number, shift)
     if isinstance(user, ops.MatMul):
         side = _weight_of(user, number, shift)
-        if isinstance(side, Skip) or (weight := getattr(user, side).array) is None:
-            return side if isinstance(side, Skip) else _NO_CONSTANT
+        if isinstance(side, Skip):
+            return side
+        weight = data_of(getattr(user, side))
         rows = weight if side == "b" else weight.transpose(0, 2, 1)
         line = np.broadcast_to(shift.reshape(len(shift), 1, -1), (len(rows), 1, rows.shape[1]))
         sums = _wide(line, weight) @ _wide(rows, weight)
@@ -117,7 +118,7 @@ def _weight_of(matmul: ops.MatMul, number: int, factor: Array) -> str | Skip:
     """The name of the other operand, if that is a weight and the factor varies only along what is summed."""
     side, free_axis = ("b", 1) if number == ops.MatMul.a else ("a", 2)
     weight = getattr(matmul, side)
-    if number not in (ops.MatMul.a, ops.MatMul.b) or factor.ndim != 3:
+    if number not in (ops.MatMul.a, ops.MatMul.b):
         return _NO_CONSTANT
     if not (weight.made_by(ops.Constant) and is_plain_float(weight)):
         return _NO_CONSTANT
@@ -141,8 +142,9 @@ def _shifted_bias(conv: ops.Convolution, number: int, shift: Array) -> Edit | Sk
         return spread
     if not isinstance(conv, ops.PaddedConvolution) or any(conv.pad):
         return Skip("the padding would be shifted too")
-    if not conv.bias.made_by(ops.Constant) or (weight := conv.weight.array) is None:
+    if not conv.bias.made_by(ops.Constant):
         return _NO_CONSTANT
+    weight = data_of(conv.weight)
     products = _wide(weight, weight).sum(conv.kernel_axes, np.float64, keepdims=True) * spread
     summed = tuple(axis for axis in range(conv.rank) if axis not in conv.output_axes)
     sums = products.sum(summed).reshape(-1)

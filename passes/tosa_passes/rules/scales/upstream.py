@@ -42,7 +42,7 @@ def edits_before(value: Value, scale: Factor, shift: Factor, distance: int = 0) 
 def edits_at(value: Value, scale: Factor, shift: Factor, distance: int = 0) -> Edits:
     """The same, for a value all of whose users expect the change."""
     node = value.producer
-    if node is None or distance > MAX_DISTANCE or not is_plain_float(value):
+    if distance > MAX_DISTANCE or not is_plain_float(value):
         return _NO_CONSTANT
     step = _Step(scale, shift, distance + 1)
     if isinstance(node, ops.Convolution):
@@ -95,7 +95,7 @@ class _Step:
         return edits
 
     def matmul(self, matmul: ops.MatMul) -> Edits:
-        if self.scale is None or self.shift is not None or self.scale.ndim != 3:
+        if self.scale is None or self.shift is not None:
             return _NO_CONSTANT
         # The rows of the result are those of a, and its columns those of b.
         sides = [
@@ -122,8 +122,10 @@ class _Step:
         if not isinstance(node, ops.Mul) and cancels_exactly(own.input):
             return MAY_CANCEL
         edit = constant_edit(node, self.scale, self.shift)
-        if isinstance(edit, Skip) or isinstance(node, ops.Mul) or self.scale is None:
-            return edit if isinstance(edit, Skip) else [edit]
+        if isinstance(edit, Skip):
+            return edit
+        if isinstance(node, ops.Mul) or self.scale is None:
+            return [edit]
         return _both([edit], edits_before(own.input, self.scale, None, self.distance))
 
     def _product(self, node: ops.Binary) -> Edits:
@@ -157,9 +159,7 @@ class _Step:
     def _spans(self, value: Value) -> bool:
         """Whether an operand has every dimension in which the factors vary."""
         assert self.scale is not None
-        return len(value.shape) == self.scale.ndim and all(
-            value.shape[axis] == self.scale.shape[axis] for axis in self.axes
-        )
+        return all(value.shape[axis] == self.scale.shape[axis] for axis in self.axes)
 
     def slice(self, node: ops.Slice) -> Edits:
         if any(
