@@ -22,7 +22,7 @@ from tosa_passes.checking.numerics.pairing.program import Program, Version
 from tosa_passes.checking.numerics.pairing.twins import Twins, find_twins
 from tosa_passes.checking.numerics.report import Changed, NotChecked
 from tosa_passes.checking.numerics.running.rare import RareValues
-from tosa_passes.checking.numerics.running.run import Point, Run
+from tosa_passes.checking.numerics.running.run import Cuts, Point, Run
 from tosa_passes.checking.numerics.running.trials import Stimuli, Stimulus, scales_for
 
 # A function that computes fewer elements than this has few for a fault to show in, and costs little to run.
@@ -69,11 +69,11 @@ class FunctionCheck:
         self._agreed, self._doubts = dict[Point, list[Agreement]](), list[NotChecked]()
 
     def _compare_on(self, trials: Iterable[Stimulus]) -> None:
-        pair, self._twins = self._pair, Twins()
+        pair, later, self._twins = self._pair, Survey(self._pair.after), Twins()
         pair.after.interpreter.wraps_indices = pair.before.interpreter.wraps_indices
         if self._survey.layers and not pair.is_same:
             with contextlib.suppress(TosaError):  # The first comparison will meet it too, and report it.
-                Run(pair, pair.after, self._first_trial(self._guess), [later := Survey(pair.after)]).outputs()
+                Run(pair, pair.after, self._first_trial(self._guess), Cuts(), later).outputs()
                 self._twins = find_twins(self._survey, later).without(self._let_go)
         try:
             for trial in trials:
@@ -93,7 +93,7 @@ class FunctionCheck:
 
         def attempt(guess: Guess) -> Attempt:
             trial, surveys[guess] = self._first_trial(guess), Survey(before)
-            probe = Run(self._pair, before, trial, [surveys[guess]])
+            probe = Run(self._pair, before, trial, Cuts(), surveys[guess])
             return try_inputs(before.interpreter, before.function, trial.inputs, probe)
 
         def search(wraps_indices: bool) -> tuple[Guess, Attempt]:
@@ -110,10 +110,9 @@ class FunctionCheck:
                 guess, best = search(wraps_indices=True)
             if best.error:
                 raise best.error
-        except CannotRunError as error:
-            raise NotChecked(error.message, error.position) from None
         except TosaError as error:
-            raise NotChecked(f"it fails before the pipeline: {error.message}", error.position) from None
+            prefix = "" if isinstance(error, CannotRunError) else "it fails before the pipeline: "
+            raise NotChecked(prefix + error.message, error.position) from None
         return guess, surveys[guess]
 
     def _each_trial(self) -> Iterator[Stimulus]:

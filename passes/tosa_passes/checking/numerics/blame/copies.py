@@ -22,7 +22,8 @@ def copy_of(op: Operation, steps: Sequence[Step]) -> Operation:
     may call those. A context never frees a resource, so they are copied only then.
     """
     copy = op.clone(ip=False).operation
-    if all(_is_ours(step) for step in steps):
+    passes = [type(step.action) for step in steps]
+    if all(issubclass(kind, Pass) and kind.__module__.startswith("tosa_passes.") for kind in passes):
         return copy
     ir, copies = ir_of(op), dict[MlirAttribute, MlirAttribute]()
 
@@ -39,7 +40,3 @@ def copy_of(op: Operation, steps: Sequence[Step]) -> Operation:
 
     each_op(copy, detach)
     return copy
-
-
-def _is_ours(step: Step) -> bool:
-    return isinstance(step.action, Pass) and type(step.action).__module__.startswith("tosa_passes.")

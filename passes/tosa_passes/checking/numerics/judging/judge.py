@@ -148,7 +148,7 @@ class Judge:
         # The first run of the original gives the values that all later runs go on from.
         held = self._held if layers and (self._replaces or self._expected) else None
         cuts = Cuts(layers, layers.keys() & wanted, held, self._kept, noise)
-        return Run(self._pair, program, self._trial, watches, cuts).outputs()
+        return Run(self._pair, program, self._trial, cuts, *watches).outputs()
 
     def _run_watched(self, program: Program, wanted: Iterable[Point]) -> _Values:
         noting = [self.probes[program].note_undefined] * self._trial.is_first

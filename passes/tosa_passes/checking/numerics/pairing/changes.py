@@ -101,8 +101,7 @@ def _float_constants(program: Program) -> dict[Value, tuple[list[Hashable], Elem
 
 def _in_any_order(array: Array) -> Hashable:
     """A checksum that neither the order of the elements nor the type that holds them changes."""
-    with np.errstate(all="ignore"):
-        bits = compact(array).astype(np.float32).ravel("K").view(np.uint32)
+    bits = compact(array).astype(np.float32).ravel("K").view(np.uint32)
     bits *= np.uint32(0x9E3779B1)
     bits ^= bits >> np.uint32(15)
     return int(bits.sum(dtype=np.uint64))

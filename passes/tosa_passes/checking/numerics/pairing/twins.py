@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tosa_ir.graph import Node
+from tosa_ir.types import Array
 from tosa_passes.checking.numerics.pairing.layers import LayerEnd, Survey
 from tosa_passes.checking.numerics.pairing.program import Program, is_plain, read_by
 
@@ -62,9 +63,16 @@ def _paired(before: Survey, after: Survey) -> dict[int, tuple[LayerEnd, LayerEnd
         for row, number in enumerate(old):
             column, sample = int(distances[row].argmin()), before.layers[number].sample
             rivals = np.concatenate([np.delete(distances[row], column), np.delete(distances[:, column], row)])
-            if distances[row, column] < _NEAR * rivals.min(initial=np.abs(sample - sample.mean()).mean()):
+            limit = _NEAR * rivals.min(initial=np.abs(sample - sample.mean()).mean())
+            if distances[row, column] < limit and not _is_scaled(sample, samples[column]):
                 twins[number] = before.layers[number], after.layers[new[column]]
     return twins
+
+
+def _is_scaled(old: Array, new: Array) -> bool:
+    """Whether they differ by one factor above all, as when a pass has moved it to another layer."""
+    factor = new @ old / (old @ old)
+    return bool(abs(factor - 1) > 0.02 and np.abs(new - factor * old).sum() < np.abs(new - old).sum() / 2)
 
 
 def supports(program: Program, numbers: Mapping[Node, int]) -> dict[Node, int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -43,13 +43,8 @@ class Cuts(NamedTuple):
     noise: Noise | None = None
 
 
-_UNCUT = Cuts()
-
-
 class Run(Probe):
-    def __init__(
-        self, pair: Pair, program: Program, trial: Stimulus, watches: Sequence[Watch], cuts: Cuts = _UNCUT
-    ) -> None:
+    def __init__(self, pair: Pair, program: Program, trial: Stimulus, cuts: Cuts, *watches: Watch) -> None:
         super().__init__()
         self._pair, self._program, self._trial = pair, program, trial
         self._cuts, self._noise, self._watches = cuts, cuts.noise, watches

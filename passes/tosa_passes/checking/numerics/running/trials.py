@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -194,12 +195,13 @@ def _with_marks(
 
 def scales_for(pair: Pair, is_cheap: bool) -> list[float]:
     """Large, small, and if a clamp or a comparison of floats has changed, one that passes its bound."""
-    bounds: list[float] = []
+    surplus, earlier = Counter[float](), {*pair.before.nodes}
     for node, constants in pair.changed.items():
+        count = surplus.update if node in earlier else surplus.subtract
         if isinstance(node, ops.Clamp) and node.input.is_float:
-            bounds += [abs(node.min_val), abs(node.max_val)]
+            count([abs(node.min_val), abs(node.max_val)])
         elif isinstance(node, ops.Maximum | ops.Minimum | COMPARISONS) and node.input1.is_float:
-            bounds += [float(np.abs(compact(data)).max(initial=0)) for data in constants]
-    bound = max((bound for bound in bounds if bound < _MAX_SCALE), default=0)
+            count(float(np.abs(compact(data)).max(initial=0)) for data in constants)
+    bound = max((bound for bound in surplus if surplus[bound] and bound < _MAX_SCALE), default=0)
     scales = [LARGE, SMALL] if is_cheap or any(each.kind == "f" for each in pair.before.elements) else [LARGE]
     return scales + [min(max(LARGE * LARGE, 16 * bound), _MAX_SCALE)] * bool(bound)
