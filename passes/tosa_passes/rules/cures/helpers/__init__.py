@@ -1,0 +1,1 @@
+"""What the cures share. No module here holds a rule."""

@@ -1,0 +1,164 @@
+"""Convolutions and pools whose windows or weights an NPU lacks."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+import numpy as np
+
+from tosa_ir import ops
+from tosa_ir.analysis.constants import is_constant, number_in
+from tosa_ir.analysis.int8 import is_narrow
+from tosa_ir.builder import Tensor
+from tosa_ir.ops import Node
+from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
+from tosa_passes.rewrite.building import Data, part, reshaped, sizes_of, sliced
+from tosa_passes.rules.cures.helpers.moves import MAX_COPIES, all_joined, taken
+from tosa_passes.rules.cures.helpers.numbers import number
+from tosa_passes.rules.cures.helpers.sums import finisher, summing_op
+from tosa_passes.rules.npu.helpers import examples
+from tosa_passes.rules.npu.limits import MAX_STRIDE
+
+_MAX_TAPS = 128
+
+
+def _taps(rw: Rewriter, conv: ops.PaddedConvolution, x: Data, axis: int) -> list[Data]:
+    """What each weight along one spatial axis meets in `x`, which has the input's size there."""
+    before, after = conv.pad[2 * axis - 2 : 2 * axis]
+    if before or after:
+        padding = [(before, after) if index == axis else (0, 0) for index in range(len(x.shape))]
+        x = rw.pad(x, padding, number_in(conv.input_zp))
+    starts = np.arange(conv.output.sizes[axis]) * conv.stride[axis - 1]
+    return [
+        taken(rw, x, axis, starts + tap * conv.dilation[axis - 1]) for tap in range(conv.kernel[axis - 1])
+    ]
+
+
+@rule(ops.Conv3d, ops.Rescale, exact=True)
+def frames_as_channels(end: Node, rw: Rewriter) -> Outcome:
+    """A 3-D convolution becomes a 2-D one, on the frames that it reads together, joined as channels."""
+    if not (conv := summing_op(end, ops.Conv3d)) or not is_narrow(conv.input):
+        return None
+    (batch, frames, height, width, channels), outputs = conv.input.sizes, conv.channels
+    taps = _taps(rw, conv, reshaped(rw, conv.input, (batch, frames, height * width, channels)), 1)
+    images = reshaped(rw, all_joined(rw, taps, 3), (-1, height, width, len(taps) * channels))
+    if (array := conv.weight.array) is not None:
+        weight: Data = rw.constant(
+            np.moveaxis(array, 1, 3).reshape(outputs, *conv.kernel[1:], -1), conv.weight.dtype
+        )
+    else:
+        weight = reshaped(rw, rw.transpose(conv.weight, (0, 2, 3, 1, 4)), (outputs, *conv.kernel[1:], -1))
+    operands = dict(zip(conv.operand_names, conv.inputs)) | {"input": images, "weight": weight}
+    window = {"pad": conv.pad[2:], "stride": conv.stride[1:], "dilation": conv.dilation[1:]}
+    sums = rw.make(ops.Conv2d, conv.output.dtype, **operands, **window, acc_type=conv.acc_type)
+    return reshaped(rw, finisher(rw, end)(sums), end.output.sizes)
+
+
+@frames_as_channels.example
+def _video(b: Example) -> Tensor:
+    x, stride = examples.narrow_input(b, (b.pick(1, 2), 7, 5, 3, 2)), (b.pick(1, 2), b.pick(1, 2), 1)
+    pad, dilation = (*b.pick((0, 0), (1, 1), (2, 0)), 1, 1, 0, 1), (b.pick(1, 2), 1, 2)
+    return examples.layer(b, x, (4, 3, 3, 2, 2), b.conv3d, stride=stride, pad=pad, dilation=dilation)
+
+
+@rule(ops.Conv2d, ops.DepthwiseConv2d, ops.Rescale, exact=True)
+def stride_by_dropping(end: Node, rw: Rewriter) -> Outcome:
+    """A convolution with a stride above 3 takes a shorter one, and the pixels in between are dropped."""
+    conv = summing_op(end, ops.Conv2d) or summing_op(end, ops.DepthwiseConv2d)
+    if not conv or not is_narrow(conv.input) or max(conv.stride) <= MAX_STRIDE:
+        return None
+    if isinstance(conv, ops.Conv2d) and max(conv.dilation) == 1 and end is not conv:
+        return rw.skip("stride-as-patches wastes less")
+    stride = [max(short for short in range(1, MAX_STRIDE + 1) if step % short == 0) for step in conv.stride]
+    x = finisher(rw, end)(rw.copy(conv, stride=stride))
+    for axis, old, new in zip((1, 2), conv.stride, stride):
+        x = taken(rw, x, axis, np.arange(0, sizes_of(x)[axis], old // new))
+    return x
+
+
+@stride_by_dropping.example
+def _long_stride(b: Example) -> Tensor:
+    stride = b.pick((4, 4), (5, 1), (2, 6))
+    x = examples.narrow_input(b, (1, *(step * size + 2 for step, size in zip(stride, b.sizes(2))), 2))
+    kind, weight, dilation = b.pick((b.conv2d, (4, 2, 2, 2), 2), (b.depthwise_conv2d, (3, 3, 2, 1), 1))
+    return examples.layer(b, x, weight, kind, stride=stride, pad=(1, 0, 0, 1), dilation=dilation)
+
+
+@rule(ops.Conv2d, ops.DepthwiseConv2d, exact=True)
+def convolution_as_products(conv: ops.Conv2d | ops.DepthwiseConv2d, rw: Rewriter) -> Outcome:
+    """An int8 convolution by computed weights becomes a matmul, or multiplies. A computed bias is added."""
+    if conv.input.dtype != "i8" or conv.weight.dtype != "i8" or all(map(is_constant, conv.inputs[1:3])):
+        return None
+    if is_constant(conv.weight):
+        return rw.copy(conv, bias=[0] * conv.channels) + conv.bias
+    if math.prod(conv.kernel) > _MAX_TAPS:
+        return rw.skip("the kernel is too large")
+    taps = [tap for row in _taps(rw, conv, conv.input, 1) for tap in _taps(rw, conv, row, 2)]
+    if isinstance(conv, ops.Conv2d):
+        rows = reshaped(rw, all_joined(rw, taps, 3), (1, math.prod(conv.output.sizes[:3]), -1))
+        columns = rw.transpose(reshaped(rw, conv.weight, (1, conv.channels, -1)), (0, 2, 1))
+        sums = rw.make(ops.MatMul, "i32", a=rows, b=columns, a_zp=conv.input_zp, b_zp=conv.weight_zp)
+        return rw.add(reshaped(rw, sums, conv.output.sizes), conv.bias)
+    channels, multiplier = conv.weight.sizes[2:]
+    weights = number(rw, reshaped(rw, conv.weight, (-1, channels, multiplier))) - number_in(conv.weight_zp)
+    products = [
+        (number(rw, reshaped(rw, tap, (-1, channels, 1))) - number_in(conv.input_zp))
+        * number(rw, part(rw, weights.wide, 0, index, 1))
+        for index, tap in enumerate(taps)
+    ]
+    return rw.add(reshaped(rw, sum(products[1:], products[0]).wide, conv.output.sizes), conv.bias)
+
+
+@convolution_as_products.example
+def _computed_weights(b: Example) -> Tensor:
+    kind, shape = b.pick((b.conv2d, (4, 3, 2, 2)), (b.depthwise_conv2d, (3, 2, 2, 2)))
+    x, weight = (
+        b.input(each, "i8", scale=1.0, zero_point=examples.zero_point(b, "i8"))
+        for each in ((2, 7, 4, 2), shape)
+    )
+    bias = b.cast(b.input((4,), "i16"), "i32")
+    weight = b.pick(weight, weight, b.constant(b.rng.integers(-128, 128, shape), "i8", scale=1.0))
+    return kind(x, weight, bias, pad=(1, 1, 0, 2), stride=(b.pick(1, 2), 1), dilation=(1, b.pick(1, 2)))
+
+
+def _regions(pool: ops.Pool, axis: int) -> list[tuple[int, int, int]]:
+    """The start, the length and the kernel's size for each stretch of windows that lose the same padding."""
+    size, kernel, stride = pool.input.sizes[axis], pool.kernel[axis - 1], pool.stride[axis - 1]
+    starts = np.arange(pool.output.sizes[axis]) * stride - pool.pad[2 * axis - 2]
+    windows = [(max(start, 0), min(start + kernel, size)) for start in starts.tolist()]
+    regions = []
+    for is_whole, group in itertools.groupby(windows, lambda window: window[1] - window[0] == kernel):
+        stretch = list(group)
+        if is_whole:
+            regions.append((stretch[0][0], stretch[-1][1] - stretch[0][0], kernel))
+        else:
+            regions += [(start, end - start, end - start) for start, end in stretch]
+    return regions
+
+
+@rule(ops.AvgPool2d, ops.MaxPool2d, exact=True)
+def pool_by_regions(pool: ops.Pool, rw: Rewriter) -> Outcome:
+    """A padded pool becomes unpadded ones: one for the middle, and smaller ones along the edges."""
+    if not is_narrow(pool.input) or not any(pool.pad):
+        return None
+    (batch, _, _, channels), rows, columns = pool.input.sizes, _regions(pool, 1), _regions(pool, 2)
+    if len(rows) * len(columns) > MAX_COPIES:
+        return rw.skip("there would be too many pools")
+
+    def pooled(*regions: tuple[int, int, int]) -> Data:
+        (top, left), (height, width), kernel = zip(*regions)
+        region = sliced(rw, pool.input, (0, top, left, 0), (batch, height, width, channels))
+        stride = [step if size > taps else 1 for step, (_, size, taps) in zip(pool.stride, regions)]
+        return rw.copy(pool, input=region, kernel=kernel, stride=stride, pad=(0, 0, 0, 0))
+
+    return all_joined(rw, [all_joined(rw, [pooled(row, each) for each in columns], 2) for row in rows], 1)
+
+
+@pool_by_regions.example
+def _padded(b: Example) -> Tensor:
+    kernel, stride, pad = b.pick((9, 1, 4), (4, 4, 1), (5, 4, 2), (3, 1, 1))
+    sizes = [(count + 1) * stride + kernel - 2 * pad for count in b.sizes(2)]
+    dtype = b.pick("i8", "i16")
+    x = b.input((1, *sizes, 2), dtype, scale=1.0, zero_point=examples.zero_point(b, dtype))
+    return b.pick(b.avg_pool2d, b.max_pool2d)(x, kernel, stride=stride, pad=pad)
