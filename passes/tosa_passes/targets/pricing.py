@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tosa_ir.bindings import Module
 from tosa_ir.errors import TosaError
-from tosa_passes.targets.target import Price
+from tosa_passes.targets.target import Price, Target
 from tosa_passes.targets.trials import Answer, Gate, Trial, lacked_in, mark_of
 
 # Below this many ops, constants included, a trial's time hardly depends on them.
@@ -55,7 +55,9 @@ class Pricing:
             best += f" in {self.best.sram / 1024:,.0f} KiB" * bool(self.best.sram)
         self._progress(f"trial {self.used} of {self.limit}{best}: {doing}")
 
-    def ask(self, trials: Iterable[tuple[str, Trial]]) -> list[tuple[Trial, Answer]]:
+    def ask(
+        self, trials: Iterable[tuple[str, Trial]], variant: Target | None = None
+    ) -> list[tuple[Trial, Answer]]:
         """Each trial comes with what it tries. Those past the limit get no answer."""
         asked: list[tuple[Trial, TosaError | None]] = []
 
@@ -74,7 +76,7 @@ class Pricing:
                     self.show(doing)
                     yield trial.module
 
-        answers = list(self.target.price_all(unread := modules()))
+        answers = list((variant or self.target).price_all(unread := modules()))
         if len(answers) != sum(not lack for _, lack in asked) or next(unread, None) is not None:
             raise TosaError(f"the target {self.target.name} must give one answer for each module")
         for answer in answers:

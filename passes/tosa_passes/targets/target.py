@@ -112,6 +112,10 @@ class Target:
         """What the program that has this price counts by itself, such as its MACs; for the report."""
         return {}
 
+    def thrifty_variants(self, sram: int | None) -> Mapping[str, Target]:
+        """This target with each option of its own that may bring a model within that SRAM; for advice."""
+        return {}
+
     def close(self) -> None:
         """Release what pricing has taken hold of. Each search calls this at its end."""
 

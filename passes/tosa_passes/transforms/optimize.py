@@ -121,7 +121,10 @@ class Optimize(LayoutOptions, Pass):
 
     @classmethod
     def parts(cls) -> dict[str, str]:
+        from tosa_passes.rules.fitting import SUMMARIES
+
         proposed = {rule.name: f"With a target: {rule.summary}" for rule in proposals()}
+        proposed |= {name: f"With fit-sram: {summary}" for name, summary in SUMMARIES.items()}
         return described(_stages((), False, Chooser(LayoutOptions())), SIMPLIFY) | proposed
 
     def run(self, op: Operation) -> LayoutReport:
@@ -169,5 +172,5 @@ class Optimize(LayoutOptions, Pass):
         counter = Chooser(self, "not proved: the target's cost has decided, and not the bytes moved")
         counter.count_before(Graph(op))
         wishes = Wishes(self.trials, self.max_sram, self.max_dram, self.fit_sram, self.run_result)
-        found = Tuning(Gate(target, self.exact), proposed, wishes).run(op)
+        found = Tuning(Gate(target, self.exact, set(skip)), proposed, wishes).run(op)
         return dataclasses.replace(counter.report(Graph(op)), target=found)

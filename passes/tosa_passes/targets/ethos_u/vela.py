@@ -165,6 +165,14 @@ class Vela(Target):
         assert isinstance(price, Compiled)
         return price.work
 
+    def thrifty_variants(self, sram: int | None) -> Mapping[str, Target]:
+        if "--optimise=Size" in self.flags:
+            return {}
+        # Of a flag that is given twice, Vela takes the last.
+        added = {"optimise=size": "--optimise=Size"}
+        added |= {f"arena-cache-size={sram}": f"--arena-cache-size={sram}"} if sram else {}
+        return {option: Vela(self.name, [*self.flags, flag]) for option, flag in added.items()}
+
     def price_all(self, modules: Iterable[Module]) -> Iterator[Compiled | TosaError]:
         # Only this thread touches MLIR. It writes the next file while the cores compile the last ones.
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
