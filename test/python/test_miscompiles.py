@@ -152,6 +152,18 @@ def test_a_run_that_fails_is_no_pass(error, said):
     assert said in warning and report.unchecked.endswith("no board")
 
 
+def test_large_32_bit_inputs_are_tried_too():
+    class Saturating(Mock):
+        def run(self, module, calls):
+            return [[x.clip(-32768, 32767).astype(np.int16)] for (x,) in calls]
+
+    b = Builder()
+    (report,) = run(
+        b.finish(b.cast(b.input((64,), "i32"), "i16")), Optimize(target=Saturating(slow_at(None)))
+    )
+    assert "WRONG: in call 2 of 2" in report.target.unchecked
+
+
 def test_a_run_that_is_meant_for_something_else_is_not_called():
     class Older(Mock):
         def run(self, command):
@@ -174,6 +186,35 @@ func.func @main(%x: tensor<16xi8>) -> tensor<16xi8> {
 def test_a_model_with_variables_is_called_several_times(keeps, said):
     (report,) = run(tosa_ir.load(DELAY), Optimize(target=Buggy(slow_at(None), None, keeps)))
     assert said in str(report.target.run)
+
+
+def test_lost_state_is_found_before_it_reaches_an_output():
+    hidden = b"""%1 = tosa.bitwise_xor %0, %0 : (tensor<16xi8>, tensor<16xi8>) -> tensor<16xi8>
+  %2 = tosa.bitwise_or %1, %x : (tensor<16xi8>, tensor<16xi8>) -> tensor<16xi8>
+  return %2"""
+    module = tosa_ir.load(DELAY.replace(b"return %0", hidden))
+    (report,) = run(module, Optimize(target=Buggy(slow_at(None), None, keeps_state=False), trials=1))
+    assert "in call 2 of 3, inner tensor 0 differs" in report.target.unchecked
+
+
+@tosa_ir.meaning("flip")
+def flip(x):
+    return ~x
+
+
+def test_a_custom_op_is_checked_by_its_meaning():
+    class WithFlip(Mock):
+        def run(self, module, calls):
+            return [[~x] for (x,) in calls]
+
+    @rule(ops.BitwiseNot, exact=True)
+    def not_as_custom(node, rw):
+        return rw.custom("flip", [node.input], [((64,), "i8")])
+
+    b = Builder()
+    module = b.finish(b.bitwise_not(b.input((64,), "i8")))
+    (report,) = run(module, Optimize(target=WithFlip(slow_at("tosa.bitwise_not")), rules=[not_as_custom]))
+    assert "tosa.custom" in str(module) and not report.target.unchecked
 
 
 def test_a_rule_that_vela_miscompiles_is_dropped():

@@ -123,6 +123,20 @@ def test_dram_grows_only_as_far_as_allowed(max_dram):
     assert report.more_sram is None
 
 
+@pytest.mark.parametrize(("cache", "strips"), [(0, 0), (8192, 0), (4096, 2), (2048, 4), (256, 0)])
+def test_tensors_that_would_spill_from_a_cache_are_computed_in_strips(cache, strips):
+    class Cached(Mock):
+        def price(self, module):
+            price = super().price(module)
+            return Price(price.cost, ops=price.ops, cache=cache)
+
+    b = Builder()
+    wide = b.rescale(b.conv2d(b.input((1, 16, 16, 1), "i8"), np.ones((16, 3, 3, 1), np.int8), pad=1), "i8", 9)
+    module = b.finish(b.max_pool2d(wide, (2, 16), stride=(2, 16)))
+    optimise(module, Cached(lambda node: 1000 if elements(node) >= 4096 else 1), skip=["fold-columns"])
+    assert str(module).count("tosa.max_pool2d") == max(strips, 1)
+
+
 def test_a_max_sram_that_is_exceeded_gets_a_warning():
     heard = []
     with tosa_ir.listening(heard.append):

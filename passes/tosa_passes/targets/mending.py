@@ -42,7 +42,7 @@ class Fault(NamedTuple):
 
 def _wrong(pricing: Pricing, doing: str, trial: Trial) -> str | None:
     pricing.show(doing)
-    return compared(pricing.target, trial, looks_inside=False).wrong
+    return compared(pricing.gate, trial, looks_inside=False).wrong
 
 
 def fault_in(trial: Trial, how: str, pricing: Pricing) -> Fault:
@@ -62,7 +62,7 @@ def step_at_fault(given: Trial, start: Result, result: Result, pricing: Pricing)
         (round, count), trial = places[number], given.afresh()
         replay(trial.module.operation, [*start.rounds, *later[:round], later[round][: count + 1]])
         pricing.show("finding the step at fault")
-        return compared(pricing.target, Trial(trial.module.operation)).wrong
+        return compared(pricing.gate, Trial(trial.module.operation)).wrong
 
     found = first_failure(len(places) - 1, fails)
     round, count = places[found[0] if found else -1]
@@ -75,7 +75,7 @@ def mended(start: Result, fault: Fault, rules: Sequence[Rule], pricing: Pricing)
     for _ in range(_MAX_FAULTS):
         if not fault.op or not (further := _past(start, fault.op, rules, pricing)):
             break
-        start, found = further, compared(pricing.target, further.best.trial)
+        start, found = further, compared(pricing.gate, further.best.trial)
         if found.is_right:
             made = [node for node in working_ops(start.best.trial.graph) if mark_of(node) not in old]
             pricing.gate.needed.update(mark_of(node) for node in made if not isinstance(node, ops.Reshape))
@@ -103,7 +103,7 @@ def _past(start: Result, wrong: Node, rules: Sequence[Rule], pricing: Pricing) -
         ends = list(filter(can_end, body[:stop])) if not isinstance(wrong, ops.VariableRead) else []
         pricing.show(f"running {step.proposal.name}")
         beginning = cut_after(after.trial, ends[-1]) if ends else after.trial
-        if compared(pricing.target, beginning, looks_inside=False).is_right:
+        if compared(pricing.gate, beginning, looks_inside=False).is_right:
             for _, price in pricing.ask([(step.proposal.name, after.trial)]):
                 if isinstance(price, Price):
                     return start.after(step, Priced(after.trial, price))

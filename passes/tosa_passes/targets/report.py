@@ -54,7 +54,7 @@ class Run(NamedTuple):
     wrong: str | None  # how its results differ from the interpreter's
     unchecked: str | None  # why they could not be compared
     calls: int
-    inner_tensors: int  # how many were compared as well, because the outputs told little
+    inner_tensors: int  # how many were compared as well, because the outputs may not show a fault
     input_wrong: str | None  # where the target gets the input wrong
     dropped: Sequence[str]  # the proposals whose results it got wrong
 
@@ -64,7 +64,7 @@ class Run(NamedTuple):
         if self.unchecked:
             return f"the commands were not checked: {self.unchecked}"
         times = f" {self.calls} times in a row" * (self.calls > 1)
-        inner = f", as do {_count(self.inner_tensors, 'inner tensor')}" * bool(self.inner_tensors)
+        inner = f", also in {_count(self.inner_tensors, 'inner tensor')}" * bool(self.inner_tensors)
         return f"the commands were run{times}, and give the interpreter's results{inner}"
 
 

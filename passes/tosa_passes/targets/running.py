@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from tosa_ir.interpreter.probe import Probe
 from tosa_ir.types import Array
 from tosa_passes.targets.blame import can_end, cut_after, main_of
 from tosa_passes.targets.target import Miscompiled, Target, TargetError
-from tosa_passes.targets.trials import Trial
+from tosa_passes.targets.trials import Gate, Trial
 
 # The first call shows the initial values, the second what the first left, and the third what was replaced.
 _CALLS_WITH_STATE = 3
@@ -32,7 +31,7 @@ class Comparison(NamedTuple):
     wrong: str | None = None  # how the target's results differ
     unchecked: str | None = None  # why it is not known whether they do
     calls: int = 0
-    inner_tensors: int = 0  # how many were compared as well, because the outputs told little
+    inner_tensors: int = 0  # how many were compared as well, because the outputs may not show a fault
 
     @property
     def is_right(self) -> bool:
@@ -45,14 +44,14 @@ def can_run(target: Target) -> bool:
     return is_own and len(inspect.signature(target.run).parameters) == 2
 
 
-def compared(target: Target, trial: Trial, looks_inside: bool = True) -> Comparison:
+def compared(gate: Gate, trial: Trial, looks_inside: bool = True) -> Comparison:
     trial.graph.store_constants()
     try:
-        reference = _Reference(trial)
-        found = reference.against(target)
+        reference = _Reference(trial, gate)
+        found = reference.against(gate.target)
         if found.is_right and looks_inside and (inner := reference.inner_tensors()):
             last = inner[-1].block.nodes()[-2]
-            found = _Reference(cut_after(trial, last, inner)).against(target)
+            found = _Reference(cut_after(trial, last, inner), gate).against(gate.target, "inner tensor")
             found = found._replace(inner_tensors=len(inner))
         return found
     except TargetError:
@@ -83,12 +82,13 @@ class _Sampler(Probe):
 class _Reference:
     """The interpreter's results for some calls in a row."""
 
-    def __init__(self, trial: Trial) -> None:
-        self._trial, self._interpreter = trial, Interpreter(trial.module, max_entries=_MAX_ENTRIES)
+    def __init__(self, trial: Trial, gate: Gate) -> None:
+        self._trial = trial
+        self._interpreter = Interpreter(trial.module, max_entries=_MAX_ENTRIES, meanings=gate.meanings)
         if not (function := main_of(self._interpreter.graph)):
             raise TosaError("the module has no function")
         self._function, self._inputs = function, Inputs(self._interpreter.graph, function)
-        self._probes: dict[int, _Sampler] = {}  # by the identity of an attempt's inputs
+        self._samples: dict[int, dict[Node, Array]] = {}  # by the identity of an attempt's inputs
         self._guess, first = self._inputs.search(lambda guess: self._call(self._inputs.draw(guess, 0), {}))
         self._calls = [first]
         if any(isinstance(node, ops.Variable) for node in trial.graph.nodes()):
@@ -96,17 +96,29 @@ class _Reference:
             for seed in range(_CALLS_WITH_STATE):
                 state = self._interpreter.variables() if seed else {}
                 self._calls.append(self._call(self._inputs.draw(self._guess, seed), state))
+        elif wide := self._over_whole_range(first.inputs):
+            call = self._call(wide, {})
+            self._calls += [call] * (not call.error and not call.undefined)
         for call in self._calls:
             if call.error:
                 raise TosaError(f"the interpreter cannot run it: {call.error.message}")
 
+    def _over_whole_range(self, inputs: list[Array]) -> list[Array] | None:
+        """Random 32-bit inputs are small, lest they overflow. These have every magnitude."""
+        random, wide = np.random.default_rng(0), list(inputs)
+        for number, (array, role) in enumerate(zip(inputs, self._inputs.roles)):
+            if array.dtype == np.int32 and role is None:
+                numbers = random.integers(-(2**31), 2**31, array.shape) >> random.integers(0, 24, array.shape)
+                wide[number] = np.asarray(numbers, np.int32)
+        return wide if any(new is not old for new, old in zip(wide, inputs)) else None
+
     def _call(self, inputs: list[Array], variables: dict[Node, Array | None]) -> Attempt:
         probe = _Sampler(variables)
         attempt = try_inputs(self._interpreter, self._function, inputs, probe)
-        self._probes[id(attempt.inputs)] = probe
+        self._samples[id(attempt.inputs)] = probe.samples
         return attempt
 
-    def against(self, target: Target) -> Comparison:
+    def against(self, target: Target, noun: str = "output") -> Comparison:
         try:
             found = target.run(self._trial.module, [call.inputs for call in self._calls])
         except Miscompiled as error:
@@ -123,27 +135,25 @@ class _Reference:
                         unchecked=f"TOSA leaves its results open for random inputs: {undefined}"
                     )
                 when = f"in call {number + 1} of {len(found)}, " * (len(found) > 1)
-                return Comparison(f"{when}output {output} {fault}")
+                return Comparison(f"{when}{noun} {output} {fault}")
         return Comparison(calls=len(found))
 
-    def inner_tensors(self) -> Sequence[Node]:
-        """For the outputs that hardly depend on the input, the last ops before them whose results do."""
+    def inner_tensors(self) -> list[Node]:
+        """The reads of variables, and the last ops that depend on the input where an output hardly does."""
         other = self._call(self._inputs.draw(self._guess, _CALLS_WITH_STATE), {})
-        first, second = (self._probes[id(call.inputs)].samples for call in (self._calls[0], other))
-        body = self._function.blocks[0].nodes()
-        telling, wanted = set[Node](), {value.producer for value in body[-1].inputs}
+        first, second = (self._samples[id(call.inputs)] for call in (self._calls[0], other))
+        *body, end = self._function.blocks[0].nodes()
+        outputs = {value.producer for value in end.inputs}
+        found, wanted = {node for node in body if isinstance(node, ops.VariableRead)}, set(outputs)
         for node in reversed(body):
             if node in wanted and node in first and node in second:
-                changed = np.count_nonzero(first[node] != second[node])
-                is_output = any(body[-1] in value.users for value in node.outputs)
-                if changed < max(_LEAST_SHARE * first[node].size, _LEAST_COUNT) or not (
-                    is_output or can_end(node)
-                ):
+                if _tells(first[node], second[node]) and (node in outputs or can_end(node)):
+                    found.add(node)
+                else:
                     wanted.update(value.producer for value in node.inputs)
-                elif not is_output:
-                    telling.add(node)
-        return [
-            own
-            for own, node in zip(self._trial.graph.nodes(), self._interpreter.graph.nodes())
-            if node in telling
-        ]
+        twins = zip(self._trial.graph.nodes(), self._interpreter.graph.nodes())
+        return [own for own, node in twins if node in found and node not in outputs]
+
+
+def _tells(one: Array, other: Array) -> bool:
+    return np.count_nonzero(one != other) >= max(_LEAST_SHARE * one.size, _LEAST_COUNT)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from tosa_ir.bindings import Module, Operation, ir_of
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node
+from tosa_ir.meanings import Meaning
 from tosa_passes.driver.stages import Stage, run_stage
 from tosa_passes.driver.watching import watcher
 from tosa_passes.rewrite import Rule
@@ -38,12 +39,15 @@ class Proposals:
 
 @dataclass(frozen=True)
 class Gate:
-    """Where a rule may be tried. `exact` is the user's wish, which stands above the target's."""
+    """A target, and where a rule may be tried for it. The user's `exact` overrules the target."""
 
     target: Target
     exact: bool = False
-    dropped: set[str] = field(default_factory=set)  # the proposals whose results the target has got wrong
-    needed: set[Mark] = field(default_factory=set)  # ops that look idle, but keep the target from going wrong
+    # The proposals that the user has turned off, or whose results the target has got wrong.
+    dropped: set[str] = field(default_factory=set)
+    meanings: Sequence[Meaning] = ()  # of the custom ops that the rules may make
+    # The ops that keep the target from going wrong, however idle they look.
+    needed: set[Mark] = field(default_factory=set)
 
     def objection(self, rule: Rule, node: Node) -> str | None:
         if rule.name in self.dropped:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -127,8 +128,13 @@ class Tuning:
     def _search(self, start: Result, objective: Objective, trials: int) -> Result:
         self._objective = objective
         search = Search(start, self._pricing, objective)
+        proposals = self._proposals
+        if cache := start.best.price.cache:
+            from tosa_passes.targets.caching import strips_for
+
+            proposals = dataclasses.replace(proposals, rules=[*proposals.rules, strips_for(cache)])
         with self._pricing.at_most(trials):
-            search.run(self._proposals)
+            search.run(proposals)
         self._too_large += search.too_large
         return search.result
 
@@ -168,7 +174,7 @@ class Tuning:
 
     def _compared(self, result: Result, what: str, inside: bool = True) -> Comparison:
         self._pricing.show(f"running {what}")
-        return compared(self._target, result.best.trial, inside)
+        return compared(self._gate, result.best.trial, inside)
 
     def _drop(self, kept: Kept, how: str) -> None:
         self._dropped.append(name := kept.step.proposal.name)

@@ -153,6 +153,7 @@ class Optimize(LayoutOptions, Pass):
         return [rule for rule in rules if rule.name not in skip]
 
     def _run_for_target(self, op: Operation, skip: frozenset[str]) -> LayoutReport:
+        from tosa_passes.rewrite.meanings import meanings_of
         from tosa_passes.targets.trials import Gate, Proposals
         from tosa_passes.targets.tuning import Tuning, Wishes
 
@@ -172,5 +173,6 @@ class Optimize(LayoutOptions, Pass):
         counter = Chooser(self, "not proved: the target's cost has decided, and not the bytes moved")
         counter.count_before(Graph(op))
         wishes = Wishes(self.trials, self.max_sram, self.max_dram, self.fit_sram, self.run_result)
-        found = Tuning(Gate(target, self.exact, set(skip)), proposed, wishes).run(op)
+        gate = Gate(target, self.exact, set(skip), meanings_of([self, target]))
+        found = Tuning(gate, proposed, wishes).run(op)
         return dataclasses.replace(counter.report(Graph(op)), target=found)
