@@ -24,7 +24,7 @@ CURES = (
     booleans.select_by_bounds,
     booleans.booleans_as_numbers,
     bits.bitwise_by_tables,
-    bits.shift_in_i32,
+    bits.shift_by_rounding,
     bits.wrap_before_cast,
     bits.long_division,
     products.mul_by_digits,

@@ -42,7 +42,7 @@ def _bitwise(b: Example) -> list[Tensor]:
 
 
 @rule(ops.ArithmeticRightShift, ops.LogicalLeftShift, ops.LogicalRightShift, exact=True)
-def shift_in_i32(shift: ops.Binary, rw: Rewriter) -> Outcome:
+def shift_by_rounding(shift: ops.Binary, rw: Rewriter) -> Outcome:
     """A shift becomes left shifts of i32, and right shifts of i32 that round to the nearest."""
     if not is_integer(shift.output):
         return None
@@ -65,11 +65,11 @@ def shift_in_i32(shift: ops.Binary, rw: Rewriter) -> Outcome:
     return result.stored(dtype, shift.output.sizes)
 
 
-@shift_in_i32.example
+@shift_by_rounding.example
 def _shifts(b: Example) -> list[Tensor]:
     bits = b.pick(8, 16, 32)
     x = b.input((bits, 3), f"i{bits}")
-    amount = b.pick(np.arange(bits)[:, None], int(b.rng.integers(bits)))
+    amount = b.pick(np.arange(bits)[:, None], b.rng.integers(0, bits, (1, 1)))
     rounded = b.arithmetic_right_shift(x, amount, round=True)
     return [
         rounded,

@@ -15,6 +15,7 @@ from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data
+from tosa_passes.rules.cures.helpers.moves import by_name
 from tosa_passes.rules.cures.helpers.numbers import Number, number, on_narrow
 from tosa_passes.rules.cures.helpers.ranges import limits_of
 
@@ -95,8 +96,7 @@ def _moved(rw: Rewriter, node: Node, flags: dict[Value, Number]) -> Tensor:
     operands = [flags[x].stored("i8", x.sizes) if x in flags else x for x in node.inputs]
     if isinstance(node, ops.ReduceAny | ops.ReduceAll):
         return (rw.reduce_max if isinstance(node, ops.ReduceAny) else rw.reduce_min)(operands[0], node.axis)
-    named = dict(zip(node.operand_names, operands)) or {"inputs": operands}
-    return rw.make(type(node), "i8", **named, **node.attributes())
+    return rw.make(type(node), "i8", **by_name(node, operands), **node.attributes())
 
 
 def _compared(b: Example, shape: list[int]) -> Tensor:
@@ -113,7 +113,7 @@ def _logic(b: Example) -> Tensor:
     first, second = _compared(b, shape), b.pick(_compared(b, [1, shape[1]]), b.random(shape, "i1"))
     both = b.pick(b.logical_and, b.logical_or, b.logical_xor)(first, second)
     condition = b.pick(both, b.logical_not(both), b.select(both, second, b.logical_not(first)))
-    return b.select(condition, b.input(shape, dtype), b.pick(b.input(shape, dtype), 0))
+    return b.select(condition, b.input(shape, dtype), b.pick(b.input(shape, dtype), b.constant(0, dtype)))
 
 
 @booleans_as_numbers.example

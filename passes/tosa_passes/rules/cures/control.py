@@ -15,6 +15,7 @@ from tosa_ir.ops.nodes import Block
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data, reshaped
+from tosa_passes.rules.cures.helpers.moves import by_name
 from tosa_passes.rules.npu.helpers import examples
 
 _MAX_OPS = 4096
@@ -42,9 +43,7 @@ class _Inliner:
                 held[node.output] = result_of(node, operands)  # type: ignore[arg-type]
             else:
                 data = [self.data(*pair) for pair in zip(operands, node.inputs)]
-                held[node.output] = self._rw.copy(
-                    node, **(dict(zip(node.operand_names, data)) or {"inputs": data})
-                )
+                held[node.output] = self._rw.copy(node, **by_name(node, data))
         return [held[x] if x in held else self.outer(x) for x in last.inputs]
 
     def outer(self, value: Value) -> _Held:

@@ -34,7 +34,7 @@ def gather_as_slices(gather: ops.Gather, rw: Rewriter) -> Outcome:
 def _known_rows(b: Example) -> Tensor:
     batch, strided = b.pick(1, 2), np.arange(b.pick(0, 1, 2), 24, b.pick(2, 3))
     rows = b.pick(strided, np.repeat(strided, 2), np.arange(36) * 2 // 3, b.rng.integers(0, 24, 70))
-    indices = b.pick([rows] * batch, b.rng.integers(0, 24, (batch, 5)))
+    indices = b.pick(np.tile(rows, (batch, 1)), b.rng.integers(0, 24, (batch, 5)))
     return b.gather(b.input((batch, 24, 3), b.pick("i8", "i32")), b.constant(indices, "i32"))
 
 

@@ -34,7 +34,7 @@ def mul_by_digits(mul: ops.Mul, rw: Rewriter) -> Outcome:
 @mul_by_digits.example
 def _high_half(b: Example) -> Tensor:
     x = b.input((8, 8), "i32")
-    return b.mul(x, b.pick(b.input((1, 8), "i32"), -1234567890), shift=b.pick(32, 33, 44, 63))
+    return b.mul(x, b.pick(b.input((1, 8), "i32"), b.constant(-1234567890)), shift=b.pick(32, 33, 44, 63))
 
 
 @rule(ops.Rescale, exact=True)

@@ -14,7 +14,7 @@ from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.building import Data
+from tosa_passes.rewrite.building import Data, sizes_of
 from tosa_passes.rules.cures.helpers.moves import taken
 from tosa_passes.rules.cures.helpers.numbers import number
 from tosa_passes.rules.cures.helpers.sums import finisher, summing_op
@@ -24,17 +24,17 @@ _NATIVE_FACTORS, _MAX_FACTOR, _MAX_WEIGHT = (2, 4, 8), 8, 127
 
 
 class _Axis(NamedTuple):
-    """Of `count` results, number `i` lies at pixel `(i * step + offset) / unit` of `size`."""
+    """Of the `results`, number `i` lies at pixel `(i * step + offset) / unit` of `size`."""
 
     size: int
-    count: int
+    results: int
     unit: int
     step: int
     offset: int
 
     @property
     def places(self) -> Array:
-        return np.arange(self.count) * self.step + self.offset
+        return np.arange(self.results) * self.step + self.offset
 
     def pixels(self, places: Array) -> Array:
         """The pixel at or before each place. The first and the last ones go on for ever."""
@@ -72,7 +72,7 @@ def nearest_as_copies(resize: ops.Resize, rw: Rewriter) -> Outcome:
     axes, factor = _axes(resize), resize.scale.numbers[0] // 2
     if factor in _NATIVE_FACTORS and all(a[1:] == (a.size * factor, 2 * factor, 2, 1 - factor) for a in axes):
         return None
-    halfway = [_Axis(a.size, a.count, 2 * a.unit, 2 * a.step, 2 * a.offset + a.unit) for a in axes]
+    halfway = [_Axis(a.size, a.results, 2 * a.unit, 2 * a.step, 2 * a.offset + a.unit) for a in axes]
     return _repeated(rw, resize.input, halfway)
 
 
@@ -89,7 +89,7 @@ def bilinear_as_convolution(end: Node, rw: Rewriter) -> Outcome:
         if factor > _MAX_FACTOR or stride > MAX_STRIDE:
             return rw.skip("the ratio is not simple")
         kernels.append(np.trim_zeros(np.array([width - late, *[width] * (factor - 1), late])))
-        repeats.append(axis._replace(count=(axis.count - 1) * stride + len(kernels[-1]), step=width))
+        repeats.append(axis._replace(results=(axis.results - 1) * stride + len(kernels[-1]), step=width))
         strides.append(stride)
     kernel, channels = np.outer(*kernels), resize.input.sizes[3]
     if kernel.max() > _MAX_WEIGHT:
@@ -113,13 +113,15 @@ def bilinear_as_products(end: Node, rw: Rewriter) -> Outcome:
         axis = axes[index - 1]
         before, after = (taken(rw, x, index, axis.pixels(axis.places + by)) for by in (0, axis.unit))
         late = (axis.places % axis.unit).reshape(-1, *[1] * (3 - index))
-        x = (number(rw, before) * (axis.unit - late) + number(rw, after) * late).stored("i32", before.shape)  # type: ignore[arg-type]
+        x = (number(rw, before) * (axis.unit - late) + number(rw, after) * late).stored(
+            "i32", sizes_of(before)
+        )
     return finisher(rw, end)(x)
 
 
 def _resized(b: Example, mode: str, *ratios: tuple[int, int]) -> Tensor:
     sizes, first = [size + 3 for size in b.sizes(2)], b.pick(*ratios)
-    scale, offsets, borders = [], [], []
+    scale, offsets, borders = list[int](), list[int](), list[int]()
     for size, (unit, step) in zip(sizes, (first, b.pick(first, first, *ratios))):
         offset = int(b.rng.integers(-unit, unit))
         scale, offsets = [*scale, unit, step], [*offsets, offset]

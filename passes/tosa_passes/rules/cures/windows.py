@@ -161,4 +161,4 @@ def _padded(b: Example) -> Tensor:
     sizes = [(count + 1) * stride + kernel - 2 * pad for count in b.sizes(2)]
     dtype = b.pick("i8", "i16")
     x = b.input((1, *sizes, 2), dtype, scale=1.0, zero_point=examples.zero_point(b, dtype))
-    return b.pick(b.avg_pool2d, b.max_pool2d)(x, kernel, stride=stride, pad=pad)
+    return b.pick(*[pool(x, kernel, stride=stride, pad=pad) for pool in (b.avg_pool2d, b.max_pool2d)])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tosa_ir.errors import TosaError
+from tosa_ir.ops import Node
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Rewriter
 from tosa_passes.rewrite.building import Data, joined, part, reshaped, sizes_of
@@ -21,16 +22,16 @@ _MAX_PERIOD = 16
 
 
 class _Repeat(NamedTuple):
-    """From `start`, the indices are `count` groups of `period`, each `step` rows on from the one before."""
+    """From `start`, the indices come in groups of `period`, each `step` rows on from the one before."""
 
     start: int
     period: int
     step: int
-    count: int
+    groups: int
 
     def split(self, indices: Array) -> list[Array]:
         """What comes before, the first group, and what comes after."""
-        end = self.start + self.period * self.count
+        end = self.start + self.period * self.groups
         return [indices[: self.start], indices[self.start : self.start + self.period], indices[end:]]
 
 
@@ -45,7 +46,7 @@ def taken(rw: Rewriter, x: Data, axis: int, indices: Array) -> Data:
     if repeat is None or copies(repeat) >= len(_runs(indices)):
         return all_joined(rw, _pieces(rw, x, axis, indices), axis)
     before, group, after = repeat.split(indices)
-    covered = part(rw, x, axis, int(group[0]), repeat.step * repeat.count)
+    covered = part(rw, x, axis, int(group[0]), repeat.step * repeat.groups)
     groups = reshaped(rw, covered, (-1, repeat.step, math.prod(sizes[axis + 1 :])))
     middle = all_joined(rw, _pieces(rw, groups, 1, group - group[0]), 1)
     middle = reshaped(rw, middle, (*sizes[:axis], -1, *sizes[axis + 1 :]))
@@ -57,6 +58,11 @@ def all_joined(rw: Rewriter, parts: Sequence[Data], axis: int) -> Data:
     while len(parts) > MAX_PIECES:
         parts = [joined(rw, parts[at : at + MAX_PIECES], axis) for at in range(0, len(parts), MAX_PIECES)]
     return joined(rw, parts, axis)
+
+
+def by_name(node: Node, operands: Sequence[object]) -> dict[str, object]:
+    """New operands for an op, as `copy` and `make` take them."""
+    return dict(zip(node.operand_names, operands)) or {"inputs": operands}
 
 
 def _runs(indices: Array) -> list[Array]:

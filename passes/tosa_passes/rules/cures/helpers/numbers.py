@@ -67,7 +67,7 @@ class Number:
         """The bits that pass the 32nd are lost."""
         other = self._coerced(other).within(0, 31)
         if self._is_known(other):
-            return number(self.rw, (self.data << other.data).astype(np.int32))  # type: ignore[operator, union-attr]
+            return number(self.rw, (self.data << other.data).astype(np.int32))  # type: ignore[operator]
         low, high = at_corners(operator.lshift, self.range, other.range)
         shifted = self.rw.logical_left_shift(self.wide, other.wide)
         return Number(
