@@ -36,9 +36,9 @@ UNSIGNED = [
     case
     for dtype in ("ui8", "ui16")
     for case in odd_ops.of_type(dtype)
-    if case[0] not in ("clz", "intdiv", "reduce_product", "tile", "resize")
+    if case[0] not in ("clz", "intdiv", "reduce_product", "tile")
     and not case[2].endswith("64")
-    and (dtype == "ui8" or case[0] not in ("negate", "avg_pool2d", "matmul", "conv2d"))
+    and (dtype == "ui8" or case[0] not in ("negate", "avg_pool2d", "resize", "matmul", "conv2d"))
 ]
 OTHERS = [
     ("maximum", ["9xui32", "4000000000:1xui32"], "9xui32"),

@@ -120,5 +120,5 @@ def _fault_in_constants(node: Node) -> str | None:
 
 
 def _has_forbidden_signs(rescale: ops.Rescale) -> bool:
-    unsigned = rescale.input_unsigned + rescale.output_unsigned
-    return unsigned > (max(rescale.input.element.bits, rescale.output.element.bits) <= 16)
+    signs = rescale.input_unsigned, rescale.output_unsigned
+    return all(signs) or (any(signs) and max(rescale.input.element.bits, rescale.output.element.bits) > 16)

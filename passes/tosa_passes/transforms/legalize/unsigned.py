@@ -50,6 +50,8 @@ def signs_of(node: Node) -> Signs | None:
         is_possible = widths <= {8, 16, 32} and not (result and isinstance(node, ops.ArgMax))
     elif isinstance(node, _WITH_ZERO_POINTS):
         is_possible = widths == {8} and (not result or node.output.element.bits == 8)
+    elif isinstance(node, ops.Resize):
+        is_possible = widths == {8} and node.output.dtype == "i32"
     else:
         is_possible = isinstance(node, _BY_VALUE) and (widths or {node.output.element.bits}) <= {8, 16}
     if not is_possible:
@@ -97,6 +99,8 @@ def _recentred(node: Node, signs: Signs, rw: Rewriter) -> Outcome:
         if number in signs.operands
     }
     found = rw.copy(node, **changes, **signs.bounds)
+    if isinstance(node, ops.Resize):  # The weights of each sum add up to the product of the numerators.
+        return found + 128 * node.scale.numbers[0] * node.scale.numbers[2]
     return recentred(rw, found, to_signed=False) if signs.result else found
 
 
