@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from tosa_ir import ops
 from tosa_ir.analysis.constants import is_constant, number_in
 from tosa_ir.ops import Node, Value
@@ -65,3 +67,27 @@ def left_shift_of(value: Value) -> int | None:
     multiplier = number_in(rescale.multiplier)
     bits = multiplier.bit_length() - 1 - number_in(rescale.shift)
     return bits if multiplier.bit_count() == 1 and 0 <= bits < 30 - rescale.input.element.bits else None
+
+
+def is_fused_widening(rescale: ops.Rescale) -> bool:
+    """Whether every Ethos-U applies it as the next op reads the narrow tensor. The U55 is the strictest."""
+    op = only_user(rescale.output)
+    if not isinstance(op, ops.Add | ops.Sub | ops.Mul | ops.Maximum | ops.Minimum):
+        return False
+    end = only_user(op.output)
+    if not isinstance(end, ops.Rescale) or not is_narrow(end.output):
+        return False
+    low, high = sorted(map(_widening_scale, op.data_inputs))
+    # An add scales one side at will, if it shifts the other by the amount that the hardware has fixed.
+    fixed = 2**19 if rescale.input.dtype == "i8" else 2**14
+    return low == high == 1 or (isinstance(op, ops.Add | ops.Sub) and 0 < low < high == fixed)
+
+
+def _widening_scale(value: Value) -> float:
+    """0 unless a RESCALE makes the value from a narrow one, with one scale."""
+    while reshape := value.made_by(ops.Reshape):
+        value = reshape.input
+    rescale = value.made_by(ops.Rescale)
+    if not rescale or not is_narrow(rescale.input) or rescale.per_channel or not is_plain_rescale(rescale):
+        return 0
+    return math.ldexp(number_in(rescale.multiplier), -number_in(rescale.shift))

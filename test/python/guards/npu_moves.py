@@ -20,11 +20,15 @@ def product(b, a, dtype="i8"):
 
 
 def group(b, wide):
-    return row(b, scaled(b, wide, "i8"))
+    return row(b, scaled(b, wide, "i8", shift=33))
 
 
 def widened(b, *shape):
     return scaled(b, i8(b, *shape), "i32")
+
+
+def binary(b, op, first, second, dtype="i8"):
+    return group(b, op(*(scaled(b, b.x(1, 3, 2, t=dtype), "i32", shift=shift) for shift in (first, second))))
 
 
 def total(b, *shape, dtype="i8"):
@@ -73,14 +77,32 @@ CASES = {
         fires(lambda b: row(b, product(b, b.x(1, 3, 2, t="i16"), "i16")), "slice matmul rescale"),
         fires(lambda b: b.slice(product(b, i8(b, 1, 3, 2)), (0, 0, 1), (1, 3, 1)), "slice matmul rescale"),
         fires(
-            lambda b: group(b, b.add(widened(b, 1, 3, 2), offsets(b, 1, 3, 2))),
-            "slice rescale slice add rescale",
+            lambda b: group(b, b.add(b.matmul(i8(b, 1, 3, 2), i8(b, 1, 2, 2)), offsets(b, 1, 3, 2))),
+            "slice table matmul slice add rescale",
         ),
-        stays(lambda b: row(b, widened(b, 1, 3, 2))),
+        fires(lambda b: binary(b, b.mul, 30, 30), "slice rescale slice rescale mul rescale"),
+        fires(lambda b: binary(b, b.add, 13, 11), "slice rescale slice rescale add rescale"),
+        fires(lambda b: binary(b, b.add, 16, 17, "i16"), "slice rescale slice rescale add rescale"),
+        fires(
+            lambda b: group(b, b.abs(scaled(b, b.clamp(i8(b, 1, 3, 2), 0), "i32"))),
+            "slice clamp rescale abs rescale",
+        ),
+        fires(
+            lambda b: row(b, b.clamp(b.reduce_max(b.transpose(i8(b, 1, 2, 3), (0, 2, 1)), 2), 0)),
+            "transpose reduce_max slice clamp",
+        ),
+        fires(lambda b: row(b, scaled(b, i8(b, 1, 3, 2), "i8", shift=31)), "slice rescale"),
+        stays(lambda b: binary(b, b.add, 11, 11)),
+        stays(lambda b: binary(b, b.add, 12, 13)),
+        stays(lambda b: binary(b, b.maximum, 11, 13)),
+        stays(lambda b: group(b, b.abs(widened(b, 1, 3, 2)))),
+        stays(lambda b: group(b, b.abs(b.add(widened(b, 1, 3, 2), widened(b, 1, 3, 2))))),
+        stays(lambda b: group(b, b.add(widened(b, 1, 3, 2), offsets(b, 1, 3, 2)))),
+        stays(lambda b: row(b, b.abs(offsets(b, 1, 3, 2)))),
         stays(lambda b: row(b, b.cast(b.abs(b.cast(i8(b, 1, 3, 2), "f32")), "i8"))),
         stays(lambda b: group(b, b.x(1, 3, 2, t="i32"))),
-        stays(lambda b: group(b, b.reverse(widened(b, 1, 3, 2), 1))),
-        stays(lambda b: with_result(widened(b, 1, 3, 2), lambda wide: group(b, wide))),
+        stays(lambda b: group(b, b.reverse(b.x(1, 3, 2, t="i32"), 1))),
+        stays(lambda b: with_result(b.mul(i8(b, 1, 3, 2), i8(b, 1, 3, 2)), lambda wide: group(b, wide))),
     ],
     "sum-as-convolution": [
         fires(lambda b: total(b, 1, 64, 2), "reshape depthwise_conv2d rescale reshape"),

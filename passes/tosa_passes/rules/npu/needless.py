@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+
 from tosa_ir import ops
 from tosa_ir.analysis.constants import is_constant
-from tosa_ir.analysis.int8 import is_integer, is_narrow
+from tosa_ir.analysis.int8 import is_fused_widening, is_integer, is_narrow, widens
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
@@ -19,7 +21,7 @@ from tosa_passes.rules.npu.helpers.twins import earlier_twin
 @rule(ops.Slice, exact=True)
 def slice_first(cut: ops.Slice, rw: Rewriter) -> Outcome:
     """The ops before a slice compute only what it keeps, as for a transformer's class token."""
-    cone = Cone.of(cut, _operand_axes) if is_narrow(cut.input) else None
+    cone = _safe_cone(cut) if is_narrow(cut.input) else None
     if cone is None or all(isinstance(node, ops.View) for node in cone.members):
         return None
 
@@ -34,14 +36,40 @@ def slice_first(cut: ops.Slice, rw: Rewriter) -> Outcome:
     return cone.rebuilt(rw, copy)
 
 
-def _operand_axes(node: Node, axis: int) -> dict[int, int] | None:
+def _safe_cone(cut: ops.Slice) -> Cone | None:
+    """It stops short of each op that would read a new slice, and in which Vela would lose its offset."""
+    stops: set[Node] = set()
+    while cone := Cone.of(cut, functools.partial(_operand_axes, stops)):
+        risky = {node for node in cone.members if _forgets_offsets(node) and _reads_a_slice(node, cone)}
+        if not risky:
+            break
+        stops |= risky
+    return cone
+
+
+def _forgets_offsets(node: Node) -> bool:
+    if isinstance(node, ops.Rescale):
+        return widens(node) and not is_fused_widening(node)
+    return isinstance(node, ops.Reduction)
+
+
+def _reads_a_slice(node: Node, cone: Cone) -> bool:
+    maker = node.inputs[0].producer
+    while isinstance(maker, ops.View) and maker in cone.members:
+        maker = maker.input.producer
+    return maker not in cone.members
+
+
+def _operand_axes(stops: set[Node], node: Node, axis: int) -> dict[int, int] | None:
     """None if the op mixes the elements along this axis, or a slice before it would part a fused group."""
-    found = axes_followed(node, axis) if is_integer(node.output) else None
+    found = axes_followed(node, axis) if is_integer(node.output) and node not in stops else None
     for number, own in (found or {}).items():
         operand = node.inputs[number]
         if not is_narrow(operand) and not is_constant(operand):
             is_private = all(user is node for user in operand.users)
-            if not (is_private and operand.producer and _operand_axes(operand.producer, own) is not None):
+            if not (
+                is_private and operand.producer and _operand_axes(stops, operand.producer, own) is not None
+            ):
                 return None
     return found
 
