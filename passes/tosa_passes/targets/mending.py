@@ -31,7 +31,7 @@ class Fault(NamedTuple):
 
     def made_by(self, steps: Sequence[Kept]) -> Kept | None:
         """The last of these steps that rewrote the op's place. New ops have the old one's location."""
-        place = self.op and str(self.op.location)
+        place = str(self.op.location) if self.op else ""
         return next((kept for kept in reversed(steps) if place in (mark[1] for mark in kept.anchors)), None)
 
     def __str__(self) -> str:

@@ -144,7 +144,8 @@ class _Reference:
         first, second = (self._samples[id(call.inputs)] for call in (self._calls[0], other))
         *body, end = self._function.blocks[0].nodes()
         outputs = {value.producer for value in end.inputs}
-        found, wanted = {node for node in body if isinstance(node, ops.VariableRead)}, set(outputs)
+        found: set[Node] = {node for node in body if isinstance(node, ops.VariableRead)}
+        wanted = set(outputs)
         for node in reversed(body):
             if node in wanted and node in first and node in second:
                 if _tells(first[node], second[node]) and (node in outputs or can_end(node)):
@@ -156,4 +157,4 @@ class _Reference:
 
 
 def _tells(one: Array, other: Array) -> bool:
-    return np.count_nonzero(one != other) >= max(_LEAST_SHARE * one.size, _LEAST_COUNT)
+    return int(np.count_nonzero(one != other)) >= max(_LEAST_SHARE * one.size, _LEAST_COUNT)

@@ -22,7 +22,18 @@ from tosa_passes.targets.report import MoreDram, MoreSram, Run, TargetReport, fi
 from tosa_passes.targets.running import Comparison, can_run, compared
 from tosa_passes.targets.search import Search
 from tosa_passes.targets.target import Price, totals_of
-from tosa_passes.targets.trials import Gate, Kept, Proposals, Result, Step, Trial, apply_step, mark_of, replay
+from tosa_passes.targets.trials import (
+    Gate,
+    Kept,
+    Proposal,
+    Proposals,
+    Result,
+    Step,
+    Trial,
+    apply_step,
+    mark_of,
+    replay,
+)
 
 # With fewer trials than this, none is spent on what io=free would save.
 _ENOUGH_TRIALS = 8
@@ -108,7 +119,7 @@ class Tuning:
         )
 
     def _cure(self, given: Trial) -> None:
-        cures = [*self._proposals.cures, *self._proposals.stages]
+        cures: list[Proposal] = [*self._proposals.cures, *self._proposals.stages]
         self._start, self._refusal = compiling(given, cures, self._pricing)
 
     def _improved(self, start: Result) -> Result:
@@ -155,7 +166,7 @@ class Tuning:
                     first, start, result = Comparison(), right, self._improved(right)
                     found = self._compared(result, "the result")
                 elif cure := fault.made_by(start.steps()):
-                    self._drop(cure, first.wrong)
+                    self._drop(cure, fault.how)
                     self._cure(given)
                     return self._right_result(given)
             self._warnings.append((f"{name} compiles the input wrongly: {fault}; {outcome}", fault.position))

@@ -121,9 +121,11 @@ class Optimize(LayoutOptions, Pass):
 
     @classmethod
     def parts(cls) -> dict[str, str]:
+        from tosa_passes.rules.cures import CURES
         from tosa_passes.rules.fitting import SUMMARIES
 
         proposed = {rule.name: f"With a target: {rule.summary}" for rule in proposals()}
+        proposed |= {rule.name: f"With a target, as a cure: {rule.summary}" for rule in CURES}
         proposed |= {name: f"With fit-sram: {summary}" for name, summary in SUMMARIES.items()}
         return described(_stages((), False, Chooser(LayoutOptions())), SIMPLIFY) | proposed
 
@@ -148,12 +150,15 @@ class Optimize(LayoutOptions, Pass):
 
     def curing_rules(self) -> list[Rule]:
         """The rules that are tried on an op which the target refuses, in that order."""
+        from tosa_passes.rules.cures import CURES
+
         skip = names_in(self.skip)
-        rules = *self.rules, *proposals(), *(() if "simplify" in skip else SIMPLIFY)
+        rules = *self.rules, *CURES, *proposals(), *(() if "simplify" in skip else SIMPLIFY)
         return [rule for rule in rules if rule.name not in skip]
 
     def _run_for_target(self, op: Operation, skip: frozenset[str]) -> LayoutReport:
         from tosa_passes.rewrite.meanings import meanings_of
+        from tosa_passes.rules.cures.tables import tables_of_bytes  # a cure that may also be faster
         from tosa_passes.targets.trials import Gate, Proposals
         from tosa_passes.targets.tuning import Tuning, Wishes
 
@@ -165,7 +170,7 @@ class Optimize(LayoutOptions, Pass):
         free = _layout(Chooser(dataclasses.replace(layouts, io="free")))
         proposed = Proposals(
             [stage for stage in stages if stage.name not in skip],
-            [rule for rule in (*self.rules, *proposals()) if rule.name not in skip],
+            [rule for rule in (*self.rules, *proposals(), tables_of_bytes) if rule.name not in skip],
             [] if "simplify" in skip else simplifying,
             self.curing_rules(),
             None if self.io == "free" or free.name in skip else free,
