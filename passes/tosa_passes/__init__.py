@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tosa_passes.executorch import optimize_executorch
     from tosa_passes.rewrite import Example, Outcome, Rewriter, Rule, rule, rules_pass
     from tosa_passes.targets.target import Miscompiled, Price, Target
+    from tosa_passes.tflite.compiling import compile_tflite
+    from tosa_passes.tflite.runtime import run_tflite
     from tosa_passes.transforms.fold_batch_norm import FoldBatchNorm
     from tosa_passes.transforms.fold_constants import FoldConstants
     from tosa_passes.transforms.infer_shapes import InferShapes
@@ -51,16 +53,20 @@ __all__ = [
     "ToTensor",
     "check_numerics",
     "check_rule",
+    "compile_tflite",
     "optimize_executorch",
     "rule",
     "rules_pass",
     "run",
+    "run_tflite",
 ]
 
 _HOMES = {class_name: f"transforms.{module}" for module, class_name in OUR_PASSES.values()} | {
     "LayoutReport": "transforms.layout",
     **dict.fromkeys(["Example", "Outcome", "Rewriter", "Rule", "rule", "rules_pass"], "rewrite"),
     **dict.fromkeys(["Miscompiled", "Price", "Target"], "targets.target"),
+    "compile_tflite": "tflite.compiling",
+    "run_tflite": "tflite.runtime",
     "optimize_executorch": "executorch",
     "RuleError": "checking.rules",
     "check_rule": "checking.rules",

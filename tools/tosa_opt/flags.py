@@ -17,7 +17,7 @@ Example:
 
 Usage: tosa-opt [FILE] [PASSES] [FLAGS] [-o FILE]
 
-FILE is MLIR text, MLIR bytecode or a .tosa flatbuffer; standard input if absent.
+FILE is MLIR text, MLIR bytecode, a .tosa or a .tflite file; standard input if absent.
 A flag takes one dash or two. @FILE stands for the arguments in that file."""
 _PASSES = """\
 Passes, run in the order given:
@@ -95,7 +95,11 @@ class OptFlags:
     bindings: str = flag(DEFAULT_BINDINGS, "use another package's MLIR, such as iree.compiler", "PACKAGE")
 
     output: str = flag(
-        "-", "where to write; .tosa and .mlirbc choose their formats", "FILE", names=("o",), section="Output:"
+        "-",
+        "where to write; .tosa, .tflite and .mlirbc choose formats",
+        "FILE",
+        names=("o",),
+        section="Output:",
     )
     emit_tosa: bool = switch("write a .tosa flatbuffer")
     emit_bytecode: bool = switch("write MLIR bytecode")

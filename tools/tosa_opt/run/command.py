@@ -7,12 +7,15 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tosa_ir.bindings import Module, new_context
+from tosa_ir.bindings import Context, Module, new_context
 from tosa_ir.diagnostics import listening, warn
 from tosa_ir.errors import Diagnostic, TosaError
+from tosa_ir.formats import is_tflite
 from tosa_ir.graph import Node
 from tosa_ir.graph.functions import name_of
 from tosa_ir.interpreter import Interpreter
@@ -23,11 +26,14 @@ from tosa_ir.interpreter.inputs import find_inputs
 from tosa_ir.ops import Variable
 from tosa_ir.types import Array
 from tosa_opt.arrays import portable, write_arrays
-from tosa_opt.inputs import display_name, read_module
+from tosa_opt.inputs import display_name, held_bytes, read_module
 from tosa_opt.interface import inputs_for, outputs_for
 from tosa_opt.output import opened, refuse_to_overwrite
 from tosa_opt.run.flags import RunFlags
 from tosa_opt.supervisor import Status
+
+if TYPE_CHECKING:
+    from tosa_opt.run.compiled import CompiledModel
 
 
 def command(flags: RunFlags, status: Status) -> int:
@@ -45,7 +51,9 @@ def _run(flags: RunFlags, status: Status) -> int:
             "-o", flags.output, {"/dev/stdin" if flags.model == "-" else flags.model: "the model"}
         )
     status.stage(f"reading {display_name(flags.model)}")
-    module = read_module(flags.model, new_context(flags.bindings))
+    context, data = new_context(flags.bindings), held_bytes(flags.model)
+    compiled = _compiled_model(flags, context, data)
+    module = compiled.module if compiled else read_module(flags.model, context, data)
     interpreter = Interpreter(module, meanings=_meanings(flags.meanings))
     function = interpreter.function(flags.function or "main")
     if flags.function not in (None, name_of(function)):
@@ -55,17 +63,21 @@ def _run(flags: RunFlags, status: Status) -> int:
     given, expected = inputs_for(function, flags.inputs), outputs_for(function, flags.expect)
 
     status.stage(f"running {name_of(function)}")
-    inputs, outputs = _random_run(interpreter, function, flags.seed or 0) if flags.random else (given, None)
+    inputs, outputs = given, None
+    if flags.random and compiled:
+        inputs = compiled.random_inputs(flags.seed or 0)
+    elif flags.random:
+        inputs, outputs = _random_run(interpreter, function, flags.seed or 0)
     inputs = checked_inputs(function, inputs)
-    if flags.engine == "llvm":
+    run: Callable[[], list[Array]] = partial(interpreter.run, function, inputs)
+    if compiled:
+        run = partial(compiled.run, inputs)
+    elif flags.target:
+        run, outputs = partial(_on_target, flags, module, interpreter, inputs), None
+    elif flags.engine == "llvm":
         status.stage(f"compiling {name_of(function)}")
-        run, outputs = _compiled(module, function, inputs, optimise=bool(flags.repeat)), None
+        run, outputs = _through_llvm(module, function, inputs, optimise=bool(flags.repeat)), None
         status.stage(f"running {name_of(function)}")
-    else:
-        run = lambda: interpreter.run(function, inputs)  # noqa: E731
-    if flags.target:
-        status.stage(f"running on {flags.target}")
-        outputs = _on_target(flags, module, interpreter, inputs)
     outputs = run() if outputs is None else outputs
     timing = _timing(run, flags.repeat) if flags.repeat else None
 
@@ -80,6 +92,22 @@ def _run(flags: RunFlags, status: Status) -> int:
     if timing:
         print(timing)
     return 0
+
+
+def _compiled_model(flags: RunFlags, context: Context, data: bytes | None) -> CompiledModel | None:
+    """For a .tflite file that holds an Ethos-U's commands."""
+    name = display_name(flags.model)
+    if data is None or not is_tflite(data, name):
+        return None
+    from tosa_ir.tflite.parsing import parse
+
+    if not (model := parse(data, name)).is_compiled:
+        return None
+    if flags.target or flags.engine != "numpy":
+        raise TosaError("the model is already compiled, so it takes no --target or --engine", name)
+    from tosa_opt.run.compiled import CompiledModel
+
+    return CompiledModel(model, context)
 
 
 def _meanings(paths: tuple[str, ...]) -> Sequence[Reference]:
@@ -106,7 +134,7 @@ def _on_target(flags: RunFlags, module: Module, interpreter: Interpreter, inputs
         if not can_run(target):
             raise TosaError(f"the target {target.name} has no way to run a model: it must define 'run'")
         try:
-            price = target.price(module)  # noqa: F841 (While it is held, Vela does not compile again.)
+            _held = target.price(module)  # While this lasts, Vela does not compile again.
         except TosaError as refusal:
             blame = "" if isinstance(refusal, TargetError) else f"{target.name} refuses the model: "
             raise TosaError(blame + refusal.message, refusal.position or flags.model) from None
@@ -120,7 +148,7 @@ def _on_target(flags: RunFlags, module: Module, interpreter: Interpreter, inputs
     return outputs
 
 
-def _compiled(
+def _through_llvm(
     module: Module, function: Node, inputs: list[Array], optimise: bool
 ) -> Callable[[], list[Array]]:
     from tosa_passes.checking.llvm_engine import CompiledFunction

@@ -12,7 +12,7 @@ from tosa_passes.driver.spelling import suggestion
 INTRODUCTION = """\
 Usage: tosa-run MODEL [--inputs FILE... | --random] [-o OUT.npz] [--expect FILE...] [FLAGS]
 
-Run a TOSA model: MLIR text, MLIR bytecode or a .tosa file; - for standard input.
+Run a TOSA model: MLIR text, MLIR bytecode, a .tosa or a .tflite file; - for standard input.
 The arrays in an .npz file have the names that the model gives, or are input0, ... and output0, ..."""
 
 
