@@ -89,10 +89,12 @@ def test_a_price_overrules_a_guess_of_what_is_lacked():
 def test_one_error_lists_all_that_is_left_and_advises_once():
     module = refused(2)
     before = str(module)
-    with pytest.raises(PassError, match="mock refuses 2 ops, which no rewrite cures") as caught:
+    with pytest.raises(
+        PassError, match="mock refuses 2 ops, which no rewrite cures: no such op; ask for one"
+    ) as caught:
         run(module, Optimize(target=Lacking(), rules=RULES))
     first, second = caught.value.diagnostics[0].notes
-    assert first.message == "'tosa.bitwise_or': no such op; ask for one" and first.position < second.position
+    assert first.message == second.message and first.position < second.position
     assert second.message == "'tosa.bitwise_or': no such op" and str(module) == before
 
 

@@ -96,14 +96,17 @@ def _at(node: Node, reason: str) -> TosaError:
 
 
 def _listed(target: Target, lacked: dict[Node, str]) -> TosaError:
-    """One error, with a note for each op. The advice that follows a semicolon is given once."""
-    firsts = {reason: node for node, reason in reversed(lacked.items())}
-    first, *others = [
-        _at(op, why if firsts[why] is op else why.partition(";")[0]) for op, why in lacked.items()
-    ]
-    if not others:
+    """One error, with a note for each op. Advice follows a reason's semicolon, and goes in the first line."""
+    first = _at(*next(iter(lacked.items())))
+    if len(lacked) == 1:
         return TosaError(f"{target.name} refuses {first.message}", first.position)
-    error = TosaError(f"{target.name} refuses {len(lacked)} ops, which no rewrite cures", first.position)
-    notes = [Diagnostic("note", each.position, each.message) for each in (first, *others)]
+    advice = next((f": {reason}" for reason in lacked.values() if ";" in reason), "")
+    error = TosaError(
+        f"{target.name} refuses {len(lacked)} ops, which no rewrite cures{advice}", first.position
+    )
+    refusals = [
+        _at(node, reason.partition(";")[0] if reason in advice else reason) for node, reason in lacked.items()
+    ]
+    notes = [Diagnostic("note", each.position, each.message) for each in refusals]
     error.diagnostics = [error.diagnostics[0]._replace(notes=notes)]
     return error
