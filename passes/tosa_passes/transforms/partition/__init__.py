@@ -61,7 +61,7 @@ class Partition(Optimize):
         counter.count_before(Graph(op))
         with contextlib.closing(self.found_target()) as target, editing(op) as graph:
             asked = Probed(target) if type(target).lacks is Target.lacks else target
-            lacked = cure_in_place(graph, asked, self.curing_rules())
+            lacked = cure_in_place(graph, asked, self.curing_rules(), self.exact)
         groups, host, files = list[Group](), list[HostOp](), dict[str, Module]()
         for function in list(graph.functions()):
             if _TARGET_ATTRIBUTE in function.op.attributes:
@@ -70,7 +70,11 @@ class Partition(Optimize):
                 host.append(_host_op(function, "only a func.func of one block is divided"))
                 continue
             division = Division(function, lacked, self.transfer_cost)
-            host += [_host_op(step, division.host[step]) for step in division.steps if isinstance(step, Node)]
+            host += [
+                _host_op(node, division.host[node])
+                for node in function.blocks[0].nodes()
+                if node in division.host
+            ]
             groups += self._divide(function, division, target.name, files)
         self._write(files)
         return dataclasses.replace(counter.report(Graph(op)), placement=Placement(target.name, groups, host))

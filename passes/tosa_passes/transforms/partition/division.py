@@ -11,22 +11,21 @@ from tosa_passes.transforms.partition.outlining import Outline, outline_of
 from tosa_passes.transforms.partition.phases import groups_in, phases_of
 
 _STATE = ops.Variable, ops.VariableRead, ops.VariableWrite
-_CONSTANTS = ops.Constant, ops.ConstShape
 
 
 class Division:
     """`lacked` gives the ops that the target cannot run, with its reasons.
 
     `steps` is what the function is to do, in order: ops of its own, and calls of groups.
-    `host` gives the reason for each of those ops, apart from constants.
+    `host` gives the reason for each op that stays, apart from constants.
     """
 
     def __init__(self, function: Node, lacked: Mapping[Node, str], transfer_cost: float) -> None:
-        *nodes, _ = function.blocks[0].nodes()
+        *nodes, end = function.blocks[0].nodes()
         self.fixed: dict[Node, None] = {}
         self.host: dict[Node, str] = {}
         for node in nodes:
-            if isinstance(node, _CONSTANTS):
+            if isinstance(node, ops.Constant):
                 self.fixed[node] = None
             elif reason := self._obstacle(node) or lacked.get(node):
                 self.host[node] = reason
@@ -53,6 +52,14 @@ class Division:
                 self.host |= dict.fromkeys(
                     phase if outline else [], "its group is too small for its transfer"
                 )
+
+        # What the caller still reads of the constants stays there too.
+        stays = {inner for node in (*self.host, end) for inner in walk(node)}
+        for node in reversed(self.fixed):
+            if any(user in stays for value in node.outputs for user in value.users):
+                stays.add(node)
+                if not isinstance(node, ops.Constant):
+                    self.host[node] = "it computes a constant for the host"
 
     def _obstacle(self, node: Node) -> str | None:
         """What keeps an op in the caller, whatever the target."""

@@ -22,7 +22,7 @@ class Probed(Target):
         if op.blocks:
             return "it holds regions"
         sources = [value.producer for value in op.inputs if value.producer]
-        constants = {node for node in sources if isinstance(node, ops.Constant | ops.ConstShape)}
+        constants = {node for node in sources if isinstance(node, ops.Constant)}
         try:
             self._target.price(outline_of([op], constants)._replace(outputs=op.outputs).module())
         except TargetError:
