@@ -69,3 +69,7 @@ def format_for(start: bytes, name: str) -> Format | None:
     named = BY_NAME.get(name.rpartition(".")[2]) if "." in name else None
     # Any flatbuffer looks like one of the oldest .tosa files, so there the name decides.
     return named if named and (found is None or found.name == "tosa") else found
+
+
+def is_tflite(start: bytes, name: str) -> bool:
+    return format_for(start, name) is BY_NAME["tflite"]

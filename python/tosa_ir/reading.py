@@ -21,6 +21,7 @@ _UNNAMED = "-"  # what the bindings call a source that is not a file
 _OLDER_SIGNS = (  # Apart, so that each starts with plain text, which is searched for quickly.
     re.compile(rb'tosa\.const"\(\) <?\{value ='),
     re.compile(rb'_mode = "(?:IGNORE|[A-Z]+_ROUND)"'),
+    re.compile(rb"<\{input_unsigned = \w+\}>"),  # not older, but a cast of LLVM 24
 )
 _NEWER_SYNTAX = re.compile(
     rb"\btosa\.(?:const(?:_shape)? +values|\w+ %[^\n{:]* (?:perms|axis|pad|kernel|min_val|acc_type))\("
@@ -68,6 +69,13 @@ def read_file(path: str, context: Context, *, borrow: bool = False) -> Module:
         return _parse(lambda ir: ir.Module.parseFile(path, context), context, name)
     except TosaError as error:
         return _in_other_syntax(Path(path).read_bytes(), context, name, error)
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise TosaError(f"cannot read the file: {error.strerror}", printable(path)) from None
 
 
 def printable(path: str) -> str:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
+from tosa_ir import reading
 from tosa_ir.bindings import Context, Module
 from tosa_ir.errors import TosaError
+from tosa_ir.formats import START_BYTES, is_tflite
 from tosa_ir.reading import load, printable, read_file
 
 
@@ -18,16 +20,28 @@ def display_name(path: str) -> str:
 
 
 def read_bytes(path: str) -> bytes:
+    if path != "-":
+        return reading.read_bytes(path)
     try:
-        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        return sys.stdin.buffer.read()
     except OSError as error:
         raise TosaError(f"cannot read the file: {error.strerror}", display_name(path)) from None
 
 
-def read_module(path: str, context: Context) -> Module:
-    """The module in a file, or for "-" on standard input."""
-    if path == "-":
-        return load(read_bytes(path), context=context, name=display_name(path))
+def held_bytes(path: str) -> bytes | None:
+    """The bytes of a .tflite file, and of what can be read only once. Other files are left to MLIR."""
+    with contextlib.suppress(OSError):
+        if path != "-" and os.path.isfile(path):
+            with open(path, "rb") as file:
+                if not is_tflite(file.read(START_BYTES), display_name(path)):
+                    return None
+    return read_bytes(path)
+
+
+def read_module(path: str, context: Context, data: bytes | None = None) -> Module:
+    """The module in a file, or for "-" on standard input. `data` is its bytes, if they have been read."""
+    if data is not None or path == "-":
+        return load(read_bytes(path) if data is None else data, context=context, name=display_name(path))
     # Our output takes a file's place and never changes it, so its weights need no copy.
     return read_file(path, context, borrow=True)
 

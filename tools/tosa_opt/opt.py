@@ -13,7 +13,6 @@ from tosa_ir.bindings import Context, Module, Operation, new_context, verify
 from tosa_ir.diagnostics import listening
 from tosa_ir.errors import Diagnostic, TosaError
 from tosa_ir.formats import BYTECODE_MAGIC, format_for
-from tosa_ir.reading import load
 from tosa_ir.target_env import readable
 from tosa_opt import inputs, output
 from tosa_opt.arguments import help_text
@@ -56,6 +55,16 @@ def _protect_from_report(flags: OptFlags, report: str) -> None:
     output.refuse_to_overwrite("--layout-report", report, others)
 
 
+def _require_checked_commands(results: list[object], name: str) -> None:
+    for result in results:
+        groups = placement.groups if (placement := getattr(result, "placement", None)) else ()
+        for target in getattr(result, "target", None), *(group.target for group in groups):
+            if why := getattr(target, "unchecked", None):
+                raise TosaError(
+                    f"--check-numerics=strict needs the compiled result to be right, but {why}", name
+                )
+
+
 class _AlreadyReported(Exception):
     """Ends a run whose errors have been printed, so that its output file is not kept."""
 
@@ -70,6 +79,11 @@ class _Run:
         self.instruments = Instruments(flags, status, self.steps)
         if flags.dump_pass_pipeline:
             self.instruments.say(pipeline_listing(self.steps))
+        self.board = None
+        if flags.output_format == "tflite":
+            from tosa_opt.board import Board
+
+            self.board, self.steps = Board(flags, self.steps), self.steps[:-1]
 
     def _new_context(self) -> Context:
         context = new_context(self.flags.bindings)
@@ -100,7 +114,7 @@ class _Run:
     def _parts(self) -> Iterator[bytes | None]:
         """The text of each module; None for a file that MLIR can be left to read by itself."""
         if self.flags.input != "-" and not (self.flags.split_input_file or self.flags.verify_diagnostics):
-            yield None
+            yield inputs.held_bytes(self.flags.input)
             return
         text = inputs.read_bytes(self.flags.input)
         if self.flags.split_input_file and not (
@@ -123,9 +137,14 @@ class _Run:
         try:
             with listening(diagnostics.append):
                 module = self._read(text)
-                self._transform(module, report)
+                results = self._transform(module)
+                made = self.board and self.board.file(module, text, self.instruments)
+                self._report(module.operation, [made.report] if made else results, report)
                 with self.instruments.phase("Output", "writing the result"), readable(module.operation):
-                    output.write_module(module, file, self.flags, self.status)
+                    if made:
+                        file.write(made.data)
+                    else:
+                        output.write_module(module, file, self.flags, self.status)
         except TosaError as error:
             failure = error
         handler.detach()
@@ -146,17 +165,17 @@ class _Run:
 
     def _read(self, text: bytes | None) -> Module:
         with self.instruments.phase("Parser", f"reading {self.name}"):
-            if text is None:
-                module = inputs.read_module(self.flags.input, self.context)
-            else:
-                module = load(text, context=self.context, name=self.name)
+            module = inputs.read_module(self.flags.input, self.context, text)
             if self.flags.verify_roundtrip:
                 from tosa_opt.round_trip import verify_round_trip
 
                 verify_round_trip(module, self._new_context)
         return module
 
-    def _transform(self, module: Module, report: IO[bytes] | None) -> None:
+    def _transform(
+        self,
+        module: Module,
+    ) -> list[object]:
         op, flags, results = module.operation, self.flags, list[object]()
 
         def observe(step: Step) -> contextlib.AbstractContextManager[object]:
@@ -170,14 +189,21 @@ class _Run:
                 verify(op)
             self.instruments.explanations.tell(op)
 
-        if flags.check_numerics:
+        if flags.check_numerics and (self.steps or not self.board):
             self._check_numerics(op, execute)
         else:
             execute()
+        return results
+
+    def _report(self, op: Operation, results: list[object], report: IO[bytes] | None) -> None:
+        flags = self.flags
+        if flags.check_numerics == "strict":
+            _require_checked_commands(results, self.name)
         if flags.layout_report is not None:
             from tosa_passes.transforms.layout import report_of
 
-            text = report_of(op, results).format_for(flags.layout_report)
+            found: Any = results[0] if self.board else report_of(op, results)
+            text = found.format_for(flags.layout_report)
             if report is None:
                 self.instruments.say(text)
             else:

@@ -12,9 +12,10 @@ from typing import IO
 from tosa_ir.bindings import Context, Module
 from tosa_ir.errors import TosaError
 from tosa_ir.tflite.lowering import lower
+from tosa_ir.tflite.model import Model
 from tosa_ir.tflite.parsing import parse
 
-__all__ = ["NEEDS_TARGET", "read", "write"]
+__all__ = ["NEEDS_TARGET", "read", "uncompiled", "write"]
 
 NEEDS_TARGET = (
     "a .tflite file holds an NPU's commands, so it needs a target: end with "
@@ -24,7 +25,14 @@ NEEDS_TARGET = (
 
 def read(data: bytes, context: Context, name: str, folder: Path | None) -> Module:
     """The main subgraph as the function `main`."""
-    return lower(parse(data, name), context).module
+    return lower(uncompiled(data, name), context).module
+
+
+def uncompiled(data: bytes, name: str) -> Model:
+    if (model := parse(data, name)).is_compiled:
+        advice = "tosa-run can run it, but only the file that Vela was given can be read or optimised"
+        raise TosaError(f"the model is already compiled for an Ethos-U: {advice}", name)
+    return model
 
 
 def write(module: Module, file: IO[bytes]) -> None:

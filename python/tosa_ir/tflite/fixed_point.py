@@ -50,7 +50,8 @@ def rounded(x: Any) -> Array:
 
 def high_product(a: Array, b: Array | int, bits: int = 31) -> Array:
     """Halves upwards."""
-    return (a * b + (1 << (bits - 1))) >> bits
+    product: Array = a * b
+    return (product + (1 << (bits - 1))) >> bits
 
 
 def rounded_shift(x: Array, bits: Any) -> Array:

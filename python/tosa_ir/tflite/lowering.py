@@ -75,9 +75,7 @@ class _Lowering:
                     except (TosaError, ArithmeticError, LookupError, ValueError) as error:
                         raise TosaError(f"{op.name} is malformed: {error.args[0]}", op.location) from None
             try:
-                results = [
-                    b.with_scale(values.stored(x), **{"scale": None} | _scaling(x)) for x in graph.outputs
-                ]
+                results = [b.with_scale(values.stored(x), **_scaling(x)) for x in graph.outputs]
             except (TosaError, Unexpressed) as error:
                 raise TosaError(error.args[0], self._model.name) from None
             return Lowered(b.finish(*results, names=[tensor.name for tensor in graph.outputs]), carried)
@@ -137,4 +135,4 @@ class _Lowering:
 
 def _scaling(tensor: Tensor) -> dict[str, Any]:
     has_scale = len(tensor.scales) == 1 and tensor.scales[0] and DTYPES[tensor.type].kind in "iu"
-    return {"scale": tensor.scales[0], "zero_point": tensor.zero_point} if has_scale else {}
+    return {"scale": tensor.scales[0], "zero_point": tensor.zero_point} if has_scale else {"scale": None}

@@ -23,10 +23,10 @@ UNKNOWN = "unknown field"
 _TABLES = {
     "operator_codes": "OperatorCode", "subgraphs": "SubGraph", "buffers": "Buffer", "metadata": "Metadata",
     "signature_defs": "SignatureDef", "tensors": "Tensor", "operators": "Operator",
-    "quantization": "QuantizationParameters",
+    "quantization": "QuantizationParameters", "variant_tensors": "VariantSubType",
 }  # fmt: skip
 _UNIONS = {"builtin_options": "BuiltinOptions", "builtin_options2": "BuiltinOptions2"}
-_NOT_READ = {"details", "sparsity", "variant_tensors"}
+_NOT_READ = {"details", "sparsity"}
 
 
 @functools.cache
@@ -101,7 +101,8 @@ def decode(reader: Reader, position: int, table: str) -> dict[str, Any]:
 
 def encode(model: dict[str, Any]) -> bytes:
     """The inverse of `decode`, for a whole file. Fields may be left out."""
-    builder = flatbuffers.Builder()
+    runtime: Any = flatbuffers  # which has no types
+    builder = runtime.Builder()
 
     def add(table: str, values: dict[str, Any]) -> int:
         given = {n: field for n, field in _fields(table).items() if values.get(field.name) is not None}

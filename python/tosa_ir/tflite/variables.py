@@ -17,7 +17,7 @@ def variables_of(model: Model) -> dict[Tensor, Tensor] | None:
     apart from being given a constant before the first call.
     """
     handles = [op for graph in model.subgraphs for op in graph.operators if op.name == "VAR_HANDLE"]
-    names = {handle: _name(op) for op in handles for handle in op.outputs}
+    names = {handle: name_of(op) for op in handles for handle in op.outputs}
     first = {op.options.get("init_subgraph_index") for op in model.main.operators if op.name == "CALL_ONCE"}
     if not first <= set(range(1, len(model.subgraphs))):
         return None
@@ -39,6 +39,6 @@ def variables_of(model: Model) -> dict[Tensor, Tensor] | None:
     return {handle: variables[name] for handle, name in names.items() if name in variables}
 
 
-def _name(handle: Operator) -> str:
+def name_of(handle: Operator) -> str:
     parts = [handle.options.get(key) for key in ("container", "shared_name")]
     return "/".join(str(part, "utf-8", "replace") for part in parts if part) or "variable"

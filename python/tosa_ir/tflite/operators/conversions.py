@@ -41,7 +41,7 @@ def _quantize(op: Op) -> Value:
         range_of(op.result),
     )
     upper = np.arange(least + 1, most + 1) - zero
-    edges = np.float32(upper - 0.5) * scale * np.float32(1 - np.sign(upper - 0.5) * 2**-21)
+    edges = ((upper - 0.5 - abs(upper - 0.5) * 2**-21) * scale).astype(np.float32)  # a few floats too low
     for _ in range(16):
         edges = np.where(rounded(edges / scale) < upper, np.nextafter(edges, np.float32(np.inf)), edges)
     lower = b.cast(

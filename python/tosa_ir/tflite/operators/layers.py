@@ -40,15 +40,15 @@ def _padding_before(op: Op, size: int, reach: int, stride: int) -> int:
 
 def _windowed(op: Op, x: Value, kernel: Sequence[int]) -> tuple[Value, list[int]]:
     """The input and its padding. TOSA allows no rows or columns that the last window leaves over."""
-    pad = []
+    pad, used = [], sizes_of(x)
     for axis, taps, stride, dilation in zip((1, 2), kernel, *_steps(op), strict=True):
         size, reach = sizes_of(x)[axis], (taps - 1) * dilation + 1
         count = (size - (1 if op.option("padding") == _SAME else reach)) // stride + 1
         before = _padding_before(op, size, reach, stride)
         after = (count - 1) * stride + reach - before - size
-        x = op.part(x, axis, 0, size + min(after, 0))
+        used[axis] += min(after, 0)
         pad += [before, max(after, 0)]
-    return x, pad
+    return x if used == sizes_of(x) else op.b.slice(x, [0] * 4, used), pad
 
 
 def _with_zero(op: Op, x: Value, tensor: Tensor) -> Value:

@@ -28,26 +28,37 @@ def _softmax(op: Op) -> Value:
         return _wide(op, x, gain)
     factor, below = Factor.of(min(gain * 2**26, fixed.ONE)), np.arange(-255, 1)
     is_near = below >= -math.floor(31 * 2.0 ** (factor.shift - 5))
-    powers = fixed.exp_of_negative(factor.times(below * is_near), 5) * is_near
-    return (
-        _of_two(op, x, powers) if x.shape[-1] == 2 and op.result.type != "INT16" else _narrow(op, x, powers)
-    )
+    table = fixed.exp_of_negative(factor.times(below * is_near), 5) * is_near
+    return _of_two(op, x, table) if x.shape[-1] == 2 and op.result.type != "INT16" else _narrow(op, x, table)
 
 
-def _below_largest(op: Op, x: Value) -> Value:
-    return op.saturated(x, "i32") - op.saturated(op.b.reduce_max(x, -1), "i32")
+def _difference(op: Op, x: Value, y: Value) -> Value:
+    return op.saturated(x, "i32") - op.saturated(y, "i32")
+
+
+def _exponentials(op: Op, x: Value, table: Array) -> Value:
+    """An Ethos-U55 has no table with wide results, so each byte has its own, and then pairs are joined."""
+    largest = op.b.reduce_max(x, -1)
+
+    def byte(entries: Array, left: int, less: int) -> Value:
+        # Each has its own subtraction, with which the NPU runs the table as one op.
+        index = op.scaled(_difference(op, x, largest), "i8", UNIT, plus=127)
+        return op.scaled(op.b.table(index, entries + less), "i32", Factor(2**30, 30 - left), less=less)
+
+    def half(entries: Array) -> Value:
+        # With the upper byte 19 bits to the left, since Vela fuses that rightly and other amounts wrongly.
+        return op.scaled(byte(entries >> 8, 19, 0) + byte(entries & 255, 11, -128), "i16", Factor(2**19, 30))
+
+    # The upper half reaches 2**15, which int16 holds only as a negative number.
+    upper = (table + 2**15) >> 16
+    halved = op.b.mul(half(-upper), -(2**15))
+    return halved + op.b.cast(half(table - (upper << 16)), "i32") + halved
 
 
 def _narrow(op: Op, x: Value, table: Array) -> Value:
     """`table` has the exponential for each distance from the largest number, from 255 down to 0."""
     b, (least, most) = op.b, range_of(op.result)
-    index = op.scaled(_below_largest(op, x), "i8", UNIT, plus=127)
-    # An Ethos-U55 has no table with wide results, so each byte has its own.
-    powers, *higher = (
-        op.scaled(b.table(index, (table >> bit & 255) - 128), "i32", Factor(2**30, 30 - bit), less=-128)
-        for bit in range(0, 32, 8)
-    )
-    powers = sum(higher, powers)
+    powers = _exponentials(op, x, table)
     total = b.reduce_sum(b.arithmetic_right_shift(powers, _SUM_BITS, round=True), -1)
     zeros = b.clz(total)
     half = b.logical_left_shift(total, zeros - 1)
@@ -102,7 +113,7 @@ def _wide(op: Op, x: Value, gain: float) -> Value:
     reciprocals = fixed.interpolated_table(
         lambda t: 1 / (1 + t.astype(np.float32)), float(1 / span), -(2**15), float(2 / span)
     )
-    below = op.scaled(_below_largest(op, x), "i32", Factor.of(gain / (10 / 65535)))
+    below = op.scaled(_difference(op, x, b.reduce_max(x, -1)), "i32", Factor.of(gain / (10 / 65535)))
     powers = interpolated(below + (2**15 - 1), exponentials)
     total = b.reduce_sum(powers, -1)
     zeros = b.clz(total)
