@@ -33,6 +33,7 @@ class Example(Builder):
     def __init__(self, seed: int, module: Module | None = None) -> None:
         super().__init__(module)
         self.rng = np.random.default_rng(seed)
+        self._is_wide = self._drew_integers = False
         self._largest = 2 + min(seed // 2, 4)
 
     def pick(self, *choices: T) -> T:
@@ -44,7 +45,15 @@ class Example(Builder):
 
     def random(self, shape: Sequence[int], dtype: str = "f32") -> Tensor:
         """A constant of random values."""
-        return self.constant(random_array(self.rng, shape, dtype), dtype)
+        array, element = random_array(self.rng, shape, dtype), parse_element(dtype)
+        if self._is_wide and element.kind in "iu":
+            self._drew_integers, ends = True, integer_range(element.bits, element.kind == "u")
+            # Sums need room, so wider numbers come in all sizes.
+            room = self.rng.integers(2, element.bits - 8) if element.bits > 16 else 0
+            anywhere = self.rng.integers(*ends, shape, array.dtype.type, endpoint=True)
+            extreme = self.rng.choice(np.array(ends, array.dtype), shape)
+            array = np.asarray(np.where(self.rng.random(shape) < 0.25, extreme, anywhere) >> int(room))
+        return self.constant(array, dtype)
 
     def foreign(
         self, kind: type[Node] | str, operands: Sequence[Tensor], like: Tensor, **attributes: Any
@@ -53,5 +62,3 @@ class Example(Builder):
         name = kind if isinstance(kind, str) else kind.op_name
         result = self._type(name, like.shape, like._elements)
         return self.wrap(self._create(name, [result], [x.value for x in operands], attributes).result)
-
-    _foreign = foreign
