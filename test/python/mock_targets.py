@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
+import pytest
 
 import tosa_ir
 from tosa_ir import TosaError
 from tosa_ir.graph import Graph
-from tosa_passes import Optimize, Price, Target, run
+from tosa_passes import Optimize, Price, Target, rule, run
 
 
 def elements(node):
@@ -60,3 +61,12 @@ def optimise(module, target, **options):
     np.testing.assert_equal(tosa_ir.evaluate(module, inputs), expected)
     assert target.price(module).cost == report.target.after.cost
     return report.target
+
+
+@pytest.fixture(autouse=True)
+def without_our_cures(monkeypatch):
+    """They would leave these back ends nothing to refuse. A test file that imports this has it."""
+    monkeypatch.setattr("tosa_passes.rules.cures.CURES", ())
+    monkeypatch.setattr(
+        "tosa_passes.rules.cures.tables.tables_of_bytes", rule("no.op")(lambda node, rw: None)
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tosa_ir
-from mock_targets import Mock, optimise, slow_at
+from mock_targets import Mock, optimise, slow_at, without_our_cures  # noqa: F401
 from tosa_ir import Builder, TosaError, ops
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.probe import Probe

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tosa_ir
-from mock_targets import Mock, optimise
+from mock_targets import Mock, optimise, refusing, without_our_cures  # noqa: F401
 from tosa_ir import Builder, TosaError, ops
 from tosa_ir.graph import editing
 from tosa_passes import Optimize, PassError, Price, Target, rule, run
@@ -68,6 +68,13 @@ def test_a_cure_may_take_several_steps_and_rules_and_leave_a_dead_end(make):
     report = optimise(module, make(), rules=RULES, skip=["pool-rows-then-columns"])
     assert [saving[:2] for saving in report.rewrites[:2]] == [("peel-pool", 3), ("not-as-table", 1)]
     assert not any(map(obstacle, Target.ops_of(module))) and "above 3" in report.refusal
+
+
+def test_a_step_that_only_changes_what_the_refused_op_reads_is_no_part_of_its_cure():
+    b = Builder()
+    module = b.finish(b.reduce_max(b.bitwise_not(b.input((3, 4), "i8")), 1))
+    report = optimise(module, Mock(refusing("tosa.reduce_max")), rules=[not_as_table])
+    assert [saving.name for saving in report.rewrites] == ["extreme-by-halves"]
 
 
 def test_what_is_lacked_is_cured_without_trials_and_is_never_priced():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import tosa_ir
-from mock_targets import Mock, elements, optimise, refusing, slow_at
+from mock_targets import Mock, elements, optimise, refusing, slow_at, without_our_cures  # noqa: F401
 from tosa_ir import Builder, TosaError, ops
 from tosa_ir.graph import Graph
 from tosa_passes import Optimize, PassError, Price, Target, rule, run

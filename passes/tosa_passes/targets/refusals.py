@@ -41,24 +41,31 @@ class _CureByPrices:
         self._proposals, self._pricing = proposals, pricing
         self.refusals: list[TosaError] = []  # without those at ops that the user has never seen
 
-    def of(self, now: Rewritten, answer: Answer, old: set[Node]) -> Result | None:
-        """`old` are the ops that no step has made. If one of them has no cure, going back would not help."""
+    def of(self, now: Rewritten, answer: Answer, old: set[Node], aim: Node | None = None) -> Result | None:
+        """`old` are the ops that no step has made. If one of them has no cure, going back would not help.
+
+        `aim` is the op that the last step was to cure, if it is still there.
+        """
         if isinstance(answer, Price):
             return Result(Priced(now.trial, answer), tuple([kept] for kept in now.steps))
         nodes, (fault, refusal) = now.trial.graph.nodes(), _fault_in(now.trial, answer, self._pricing)
+        if aim and fault is aim:
+            return None
         if not self.refusals or fault in old:
             self.refusals.append(refusal)
         # Where one op is refused, others of its name are likely to be, and each would take more trials.
         focus = {node for node in working_ops(now.trial.graph) if fault is None or node.name == fault.name}
         for after in rewrites_of(now, focus, self._proposals, self._pricing.gate):
-            is_aimed = fault is not None and not after.ends_in_a_stage
-            if fault and is_aimed and not _changes(after.trial, nodes.index(fault)):
+            aim = after.trial.numbered[nodes.index(fault)] if fault and not after.ends_in_a_stage else None
+            if aim and not any(
+                aim in (*each.erased, *each.affected) for each in after.trial.changes.values()
+            ):
                 continue
             if not (answers := self._pricing.ask([(after.steps[-1].step.proposal.name, after.trial)])):
                 raise self.failure()
-            if is_aimed or isinstance(answers[0][1], Price):
+            if aim or isinstance(answers[0][1], Price):
                 still = {twin for node, twin in zip(nodes, after.trial.numbered) if twin and node in old}
-                if result := self.of(after, answers[0][1], still):
+                if result := self.of(after, answers[0][1], still, aim):
                     return result
         if fault in old:
             raise self.failure()
@@ -68,10 +75,6 @@ class _CureByPrices:
         pricing, last = self._pricing, self.refusals[-1]
         ran_out = f"; trials={pricing.limit} ran out before a cure was found" * pricing.ran_out
         return TosaError(f"{pricing.target.name} refuses {last.message}{ran_out}", last.position)
-
-
-def _changes(trial: Trial, number: int) -> bool:
-    return any(trial.numbered[number] in (*each.erased, *each.affected) for each in trial.changes.values())
 
 
 def _fault_in(trial: Trial, refusal: TosaError, pricing: Pricing) -> tuple[Node | None, TosaError]:
