@@ -38,7 +38,8 @@ def op_at_fault(whole: Trial, fails: Callable[[Trial], F | None]) -> tuple[Node,
         return None
     node = ends[found[0]]
     fused = node.input.producer if isinstance(node, ops.Rescale) else None
-    return fused if fused and fused.inputs and not can_end(fused) else node, found[1]
+    is_fused = fused and fused.inputs and not can_end(fused) and not isinstance(fused, ops.View | ops.Rescale)
+    return fused if fused and is_fused else node, found[1]
 
 
 def can_end(node: Node) -> bool:

@@ -90,6 +90,8 @@ def _past(start: Result, wrong: Node, rules: Sequence[Rule], pricing: Pricing) -
     """With a step after which the graph is right as far as this op. It goes to all ops of that name."""
     trial = start.best.trial
     focus = {node for node in working_ops(trial.graph) if node.name == wrong.name}
+    if not can_end(wrong):  # It runs as one with its RESCALE, which may be the one at fault.
+        focus.update(user for node in list(focus) for value in node.outputs for user in value.users)
     later = wrong.block.nodes()[wrong.block.nodes().index(wrong) :]
     end = next((node for node in later if can_end(node)), later[-1])
     numbers = {node: number for number, node in enumerate(trial.graph.nodes())}
