@@ -15,6 +15,10 @@
 // RUN: tosa-opt %s --tosa-optimize | FileCheck %s --check-prefix=KEPT
 // KEPT: tosa.reduce_max
 
+// RUN: tosa-opt %s --tosa-optimize="%{target} trials=1" --explain-rules=extreme-by-halves 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=WHY
+// WHY: rule 'extreme-by-halves' did not fire on this tosa.reduce_max: the search found no gain in it on counting
+
 // RUN: tosa-opt --list-passes | FileCheck %s --check-prefix=LIST
 // LIST: target=
 // LIST: extreme-by-halves With a target:

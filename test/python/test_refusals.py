@@ -8,6 +8,7 @@ from mock_targets import Mock, optimise, refusing, without_our_cures  # noqa: F4
 from tosa_ir import Builder, TosaError, ops
 from tosa_ir.graph import editing
 from tosa_passes import Optimize, PassError, Price, Target, rule, run
+from tosa_passes.driver.watching import Watcher, watched_by
 from tosa_passes.targets.curing import cure_in_place
 
 
@@ -144,6 +145,10 @@ class Counting(Target):
 def test_a_target_may_allow_rules_that_round_differently(allows, exact, left):
     b, target = Builder(), Counting()
     module, target.allows_inexact = b.finish(b.input((4,)) * 0.1 * 0.3), allows
-    (report,) = run(module, Optimize(target=target, exact=exact))
+    watcher, reasons = Watcher(), []
+    watcher.follows_attempts, watcher.skipped = True, lambda rule, reason, node: reasons.append(reason)
+    with watched_by(watcher):
+        (report,) = run(module, Optimize(target=target, exact=exact))
+    assert any("may round floats differently" in reason for reason in reasons) == (left == 2)
     assert str(module).count("tosa.mul") == left
     assert [op[1:] for op in report.target.ops_after] == [("tosa.mul", "tensor<4xf32>", 1, 8)] * left

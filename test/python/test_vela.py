@@ -97,6 +97,19 @@ def test_executorch_compiles_the_optimised_partition(monkeypatch, mode, is_rewri
     assert len(reports) == 1 and vars(backend)["_compile_tosa_flatbuffer"] is hook
 
 
+def test_executorch_is_warned_of_a_result_that_was_not_checked(monkeypatch):
+    def cannot_run(self, module, calls):
+        raise TosaError("no such command")
+
+    monkeypatch.setattr(Vela, "run", cannot_run)
+    hook = staticmethod(lambda tosa_flatbuffer, compile_spec: tosa_flatbuffer)
+    backend, file = executorch_with(monkeypatch, _compile_tosa_flatbuffer=hook), io.BytesIO()
+    flatbuffer.write(maximum(), file)
+    spec = SimpleNamespace(target=NPU, compiler_flags=flags_for(NPU))
+    with optimize_executorch(trials=1), pytest.warns(match="partition 0 .* not checked: no such command"):
+        backend._compile_tosa_flatbuffer(file.getvalue(), spec)
+
+
 @pytest.mark.parametrize("members", [{}, {"_compile_tosa_flatbuffer": staticmethod(lambda data: data)}])
 def test_an_executorch_without_the_hook_is_refused(monkeypatch, members):
     executorch_with(monkeypatch, **members)
