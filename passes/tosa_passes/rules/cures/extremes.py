@@ -76,12 +76,14 @@ def argmax_of_rows(argmax: ops.ArgMax, rw: Rewriter) -> Outcome:
     sizes = argmax.input.sizes
     if not is_narrow(argmax.input) or argmax.axis != len(sizes) - 1 or math.prod(sizes[:-3]) == 1:
         return None
-    return reshaped(rw, rw.argmax(reshaped(rw, argmax.input, (-1, *sizes[-2:])), 2), argmax.output.sizes)
+    return reshaped(
+        rw, rw.copy(argmax, input=reshaped(rw, argmax.input, (-1, *sizes[-2:])), axis=2), argmax.output.sizes
+    )
 
 
 @argmax_of_rows.example
 def _batch(b: Example) -> Tensor:
-    return b.argmax(examples.narrow_input(b, b.sizes(b.pick(4, 5))), -1)
+    return b.argmax(b.input(b.sizes(b.pick(4, 5)), "i8"), -1)
 
 
 @rule(ops.ArgMax, exact=True)

@@ -8,6 +8,7 @@ from tosa_ir import ops
 from tosa_ir.analysis.constants import constant_of, is_constant, maybe_constant
 from tosa_ir.analysis.int8 import is_integer
 from tosa_ir.builder import Tensor
+from tosa_ir.ops import Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data, part, reshaped, sizes_of
 from tosa_passes.rules.cures.helpers.moves import all_joined, taken
@@ -111,18 +112,19 @@ def _cache(b: Example) -> Tensor:
     return b.scatter(b.input((batch, 7, 3), dtype), indices, b.input((batch, 2, 3), dtype))
 
 
+def _parts(rw: Rewriter, x: Value, axis: int, limit: int) -> list[Data]:
+    return [part(rw, x, axis, at, min(limit, x.sizes[axis] - at)) for at in range(0, x.sizes[axis], limit)]
+
+
 @rule(ops.Transpose, exact=True)
 def transpose_in_parts(transpose: ops.Transpose, rw: Rewriter) -> Outcome:
     """A transpose with an axis above 65,536, or above 16,384 for i32, runs on parts of that axis."""
     sizes, limit = transpose.input.sizes, _MAX_WIDE_AXIS if transpose.input.dtype == "i32" else _MAX_AXIS
-    if max(sizes) <= limit:
+    if max(sizes, default=1) <= limit:
         return None
     axis = sizes.index(max(sizes))
-    parts = [
-        part(rw, transpose.input, axis, at, min(limit, sizes[axis] - at))
-        for at in range(0, sizes[axis], limit)
-    ]
-    return all_joined(rw, [rw.copy(transpose, input=each) for each in parts], transpose.perms.index(axis))
+    parts = [rw.copy(transpose, input=each) for each in _parts(rw, transpose.input, axis, limit)]
+    return all_joined(rw, parts, transpose.perms.index(axis))
 
 
 @transpose_in_parts.example

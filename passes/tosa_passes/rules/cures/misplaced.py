@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
+import math
+
 import numpy as np
 
 from tosa_ir import ops
 from tosa_ir.analysis.constants import constant_of, number_in
-from tosa_ir.analysis.int8 import ACTIVATIONS, is_integer, is_narrow
+from tosa_ir.analysis.int8 import ACTIVATIONS, is_integer, is_narrow, left_shift_of
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.building import Data
+from tosa_passes.rewrite.building import Data, reshaped
 from tosa_passes.rewrite.matching import before_reshapes
+from tosa_passes.rules.cures.helpers.moves import by_name
 from tosa_passes.rules.cures.helpers.numbers import on_narrow
 from tosa_passes.rules.cures.helpers.ranges import limits_of
 from tosa_passes.rules.npu.helpers import examples
 from tosa_passes.rules.npu.helpers.chains import copied
 from tosa_passes.rules.npu.limits import MAX_STRIDE
+
+_MAX_RANK = 4
 
 
 def _apart(rw: Rewriter, x: Value) -> Data:
@@ -30,7 +36,7 @@ def _may_become_a_multiply(node: Node | None) -> bool:
     """Unless it can fuse a RESCALE from or to i32, Vela makes a MUL of it, on the whole of both tensors."""
     if not isinstance(node, ops.Rescale) or "i32" not in (node.input.dtype, node.output.dtype):
         return False
-    return node.input.is_shared or not isinstance(node.input.producer, ops.Convolution)
+    return node.input.is_shared or not isinstance(node.input.producer, ops.PaddedConvolution)
 
 
 def _forgets_offsets(node: Node | None) -> bool:
@@ -111,9 +117,11 @@ def _windows(b: Example) -> list[Tensor]:
 
 @rule(*ACTIVATIONS, exact=True)
 def copy_before_activation(activation: ops.Clamp | ops.Table, rw: Rewriter) -> Outcome:
-    """An idle maximum keeps a clamp or a table out of a transpose, or a depthwise layer with a multiplier."""
+    """An idle maximum keeps a clamp or a table out of a transpose, a reverse or a depthwise multiplier."""
     x, source = activation.input, before_reshapes(activation.input)
-    if not is_narrow(x) or not (source.made_by(ops.Transpose) or _multiplies_channels(source)):
+    if not is_narrow(x) or not (
+        isinstance(source.producer, ops.Transpose | ops.Reverse) or _multiplies_channels(source)
+    ):
         return None
     least = rw.constant(np.full([1] * len(x.sizes), limits_of(x.dtype)[0]), x.dtype)
     return rw.copy(activation, input=on_narrow(rw, rw.maximum, x, least))
@@ -123,6 +131,52 @@ def copy_before_activation(activation: ops.Clamp | ops.Table, rw: Rewriter) -> O
 def _activated(b: Example) -> Tensor:
     x = b.transpose(b.clamp(b.input(b.sizes(2), "i8"), -99), (1, 0))
     return b.pick(b.table(x, b.random((256,), "i8")), b.clamp(x, None, 99))
+
+
+@rule(ops.Rescale, ops.Add, ops.Sub, exact=True)
+def copy_after_rescale(reader: Node, rw: Rewriter) -> Outcome:
+    """A copy keeps a RESCALE of 48-bit sums from the next one, and a left shift from an add or subtract."""
+    x = reader.inputs[0]
+    if isinstance(reader, ops.Rescale):
+        first = before_reshapes(x).made_by(ops.Rescale)
+        is_fused = first is not None and first.input.dtype == "i48"
+    else:
+        shifts = set(map(left_shift_of, reader.inputs))
+        is_fused = len(shifts) == 2 and None not in shifts
+    return rw.copy(reader, **by_name(reader, [_apart(rw, x)])) if is_fused and is_integer(x) else None
+
+
+@copy_after_rescale.example
+def _fused(b: Example) -> list[Tensor]:
+    x = b.input((1, *b.sizes(2), 2), "i16")
+    total = b.add(*[examples.widened(b, x, shift=shift) for shift in (20, 21)])
+    return [total, examples.narrowed(b, examples.layer(b, x, (2, 1, 1, 2), zero_points=(0, 0, 0)), 38)]
+
+
+@rule(ops.Binary, exact=True)
+def merge_axes(op: ops.Binary, rw: Rewriter) -> Outcome:
+    """An op of rank 5 or 6 that broadcasts, which Vela reads out of bounds, merges the axes that go alike."""
+    first, second, sizes = op.input1.sizes, op.input2.sizes, op.output.sizes
+    if not is_integer(op.input1) or len(sizes) <= _MAX_RANK or first == second:
+        return None
+    axes = [axis for axis, size in enumerate(sizes) if size > 1]
+    groups = [
+        list(group) for _, group in itertools.groupby(axes, lambda axis: (first[axis] > 1, second[axis] > 1))
+    ]
+    if len(groups) > _MAX_RANK:
+        return rw.skip("too few axes go alike")
+    merged = [
+        reshaped(rw, x, [math.prod(x.sizes[axis] for axis in group) for group in groups])
+        for x in op.data_inputs
+    ]
+    return reshaped(rw, rw.copy(op, input1=merged[0], input2=merged[1]), sizes)
+
+
+@merge_axes.example
+def _of_high_rank(b: Example) -> Tensor:
+    shape = b.sizes(5)
+    other = b.pick([1] * 5, [*shape[:2], 1, *shape[3:]], [1, 1, 1, 1, shape[4]])
+    return b.pick(b.maximum, b.bitwise_xor)(b.input(other, "i32"), b.input(shape, "i32"))
 
 
 @rule(ops.TransposeConv2d, exact=True)

@@ -14,7 +14,7 @@ from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.building import Data, sizes_of
+from tosa_passes.rewrite.building import Data, reshaped, sizes_of
 from tosa_passes.rules.cures.helpers.moves import taken
 from tosa_passes.rules.cures.helpers.numbers import number
 from tosa_passes.rules.cures.helpers.sums import finisher, summing_op
@@ -57,7 +57,10 @@ def _repeated(rw: Rewriter, x: Data, axes: Sequence[_Axis]) -> Data:
     """The pixel at or before each place. The NPU's own resize does what it can of that."""
     factor, left_over = divmod(axes[0].unit, axes[0].step)
     if not left_over and factor in _NATIVE_FACTORS and axes[1].unit == factor * axes[1].step:
-        x = rw.resize_by(x, (2 * factor, 2) * 2, (1 - factor,) * 2, (factor - 1,) * 2, "nearest")
+        batch, height, width, channels = sizes_of(x)
+        tall = reshaped(rw, x, (1, batch * height, width, channels))  # It takes no batch.
+        tall = rw.resize_by(tall, (2 * factor, 2) * 2, (1 - factor,) * 2, (factor - 1,) * 2, "nearest")
+        x = reshaped(rw, tall, (batch, height * factor, width * factor, channels))
         axes = [axis._replace(size=axis.size * factor, unit=axis.step) for axis in axes]
     for index in 2, 1:
         x = taken(rw, x, index, axes[index - 1].pixels(axes[index - 1].places))
@@ -70,7 +73,8 @@ def nearest_as_copies(resize: ops.Resize, rw: Rewriter) -> Outcome:
     if resize.mode != "nearest_neighbor" or not is_narrow(resize.input):
         return None
     axes, factor = _axes(resize), resize.scale.numbers[0] // 2
-    if factor in _NATIVE_FACTORS and all(a[1:] == (a.size * factor, 2 * factor, 2, 1 - factor) for a in axes):
+    is_centred = all(axis[1:] == (axis.size * factor, 2 * factor, 2, 1 - factor) for axis in axes)
+    if is_centred and factor in _NATIVE_FACTORS and resize.input.sizes[0] == 1:
         return None
     halfway = [_Axis(a.size, a.results, 2 * a.unit, 2 * a.step, 2 * a.offset + a.unit) for a in axes]
     return _repeated(rw, resize.input, halfway)

@@ -1,20 +1,19 @@
-"""Convolutions and pools whose windows or weights an NPU lacks."""
+"""Convolutions whose windows or weights an NPU lacks."""
 
 from __future__ import annotations
 
-import itertools
 import math
 
 import numpy as np
 
 from tosa_ir import ops
-from tosa_ir.analysis.constants import is_constant, number_in
+from tosa_ir.analysis.constants import constant_of, is_constant, number_in
 from tosa_ir.analysis.int8 import is_narrow
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data, part, reshaped, sizes_of, sliced
-from tosa_passes.rules.cures.helpers.moves import MAX_COPIES, all_joined, taken
+from tosa_passes.rules.cures.helpers.moves import all_joined, by_name, taken
 from tosa_passes.rules.cures.helpers.numbers import number
 from tosa_passes.rules.cures.helpers.sums import finisher, summing_op
 from tosa_passes.rules.npu.helpers import examples
@@ -49,7 +48,7 @@ def frames_as_channels(end: Node, rw: Rewriter) -> Outcome:
         )
     else:
         weight = reshaped(rw, rw.transpose(conv.weight, (0, 2, 3, 1, 4)), (outputs, *conv.kernel[1:], -1))
-    operands = dict(zip(conv.operand_names, conv.inputs)) | {"input": images, "weight": weight}
+    operands = by_name(conv, [images, weight, *conv.inputs[2:]])
     window = {"pad": conv.pad[2:], "stride": conv.stride[1:], "dilation": conv.dilation[1:]}
     sums = rw.make(ops.Conv2d, conv.output.dtype, **operands, **window, acc_type=conv.acc_type)
     return reshaped(rw, finisher(rw, end)(sums), end.output.sizes)
@@ -122,43 +121,35 @@ def _computed_weights(b: Example) -> Tensor:
     return kind(x, weight, bias, pad=(1, 1, 0, 2), stride=(b.pick(1, 2), 1), dilation=(1, b.pick(1, 2)))
 
 
-def _regions(pool: ops.Pool, axis: int) -> list[tuple[int, int, int]]:
-    """The start, the length and the kernel's size for each stretch of windows that lose the same padding."""
-    size, kernel, stride = pool.input.sizes[axis], pool.kernel[axis - 1], pool.stride[axis - 1]
-    starts = np.arange(pool.output.sizes[axis]) * stride - pool.pad[2 * axis - 2]
-    windows = [(max(start, 0), min(start + kernel, size)) for start in starts.tolist()]
-    regions = []
-    for is_whole, group in itertools.groupby(windows, lambda window: window[1] - window[0] == kernel):
-        stretch = list(group)
-        if is_whole:
-            regions.append((stretch[0][0], stretch[-1][1] - stretch[0][0], kernel))
-        else:
-            regions += [(start, end - start, end - start) for start, end in stretch]
-    return regions
-
-
-@rule(ops.AvgPool2d, ops.MaxPool2d, exact=True)
-def pool_by_regions(pool: ops.Pool, rw: Rewriter) -> Outcome:
-    """A padded pool becomes unpadded ones: one for the middle, and smaller ones along the edges."""
-    if not is_narrow(pool.input) or not any(pool.pad):
+@rule(ops.TransposeConv2d, ops.Rescale, exact=True)
+def transposed_by_spreading(end: Node, rw: Rewriter) -> Outcome:
+    """A transposed convolution becomes a plain one by the reversed kernel, on pixels with gaps between."""
+    if not (conv := summing_op(end, ops.TransposeConv2d)) or not is_narrow(conv.input):
         return None
-    (batch, _, _, channels), rows, columns = pool.input.sizes, _regions(pool, 1), _regions(pool, 2)
-    if len(rows) * len(columns) > MAX_COPIES:
-        return rw.skip("there would be too many pools")
+    if end is not conv and all(map(is_constant, conv.inputs[1:3])):
+        return rw.skip("transposed-as-convolutions wastes less")
+    (batch, height, width, channels), (down, across) = conv.input.sizes, conv.stride
+    x: Data = conv.input
+    if conv.stride != (1, 1):
+        gaps = [0, 0, 0, down - 1, 0, 0, 0, (across - 1) * channels]
+        x = rw.pad(reshaped(rw, x, (batch * height, 1, width, channels)), gaps, number_in(conv.input_zp))
+        x = reshaped(rw, x, (batch, height * down, width * across, channels))
+        x = sliced(rw, x, (0, 0, 0, 0), (batch, (height - 1) * down + 1, (width - 1) * across + 1, channels))
+    if is_constant(conv.weight):
+        weight = rw.constant(constant_of(conv.weight)[:, ::-1, ::-1], conv.weight.dtype)
+    else:
+        weight = rw.reverse(rw.reverse(conv.weight, 1), 2)
+    operands = by_name(conv, [x, weight, *conv.inputs[2:]])
+    pad = [conv.kernel[side // 2] - 1 + border for side, border in enumerate(conv.out_pad)]
+    window = {"pad": pad, "stride": (1, 1), "dilation": (1, 1), "acc_type": conv.acc_type}
+    return finisher(rw, end)(rw.make(ops.Conv2d, conv.output.dtype, **operands, **window))
 
-    def pooled(*regions: tuple[int, int, int]) -> Data:
-        (top, left), (height, width), kernel = zip(*regions)
-        region = sliced(rw, pool.input, (0, top, left, 0), (batch, height, width, channels))
-        stride = [step if size > taps else 1 for step, (_, size, taps) in zip(pool.stride, regions)]
-        return rw.copy(pool, input=region, kernel=kernel, stride=stride, pad=(0, 0, 0, 0))
 
-    return all_joined(rw, [all_joined(rw, [pooled(row, each) for each in columns], 2) for row in rows], 1)
-
-
-@pool_by_regions.example
-def _padded(b: Example) -> Tensor:
-    kernel, stride, pad = b.pick((9, 1, 4), (4, 4, 1), (5, 4, 2), (3, 1, 1))
-    sizes = [(count + 1) * stride + kernel - 2 * pad for count in b.sizes(2)]
-    dtype = b.pick("i8", "i16")
-    x = b.input((1, *sizes, 2), dtype, scale=1.0, zero_point=examples.zero_point(b, dtype))
-    return b.pick(*[pool(x, kernel, stride=stride, pad=pad) for pool in (b.avg_pool2d, b.max_pool2d)])
+@transposed_by_spreading.example
+def _transposed(b: Example) -> Tensor:
+    x = b.input((b.pick(1, 2), *b.sizes(2), 2), "i8", scale=1.0, zero_point=examples.zero_point(b, "i8"))
+    weight = b.pick(b.input((3, 3, 2, 2), "i8"), b.random((3, 3, 2, 2), "i8"))
+    weight = b.wrap(weight.value, scale=1.0, zero_point=3)
+    return b.transpose_conv2d(
+        x, weight, [1, 2, 3], stride=b.pick(1, 2, (3, 1)), out_pad=(-1, 2, 0, b.pick(-1, 1))
+    )

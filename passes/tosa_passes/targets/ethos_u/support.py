@@ -35,13 +35,28 @@ def lacks(op: Node, family: str) -> str | None:
 
 
 def _has_computed_parameter(op: Node) -> bool:
-    named = ("table", "multiplier", "shift", "pad_const")
+    named = ("multiplier", "shift", "pad_const")
     numbers = [*op.zero_points, *op.shape_operands, *(op.operand_names.get(name) for name in named)]
     return any(number is not None and not is_constant(op.inputs[number]) for number in numbers)
 
 
 def _has_computed_weights(conv: ops.Convolution) -> bool:
     return not (is_constant(conv.weight) and is_constant(conv.bias))
+
+
+def _has_computed_slopes(table: ops.Table) -> bool:
+    return table.input.dtype == "i16" and not is_constant(table.table)
+
+
+def _is_taken_apart(conv: ops.Convolution) -> bool:
+    """Vela makes 2-D convolutions of these only late, when it has fused what it can."""
+    if isinstance(conv, ops.Conv3d):
+        return (conv.kernel[0], conv.stride[0], *conv.pad[:2]) != (1, 1, 0, 0)
+    return isinstance(conv, ops.TransposeConv2d)
+
+
+def _needs_constant_weights(conv: ops.Convolution) -> bool:
+    return _is_taken_apart(conv) and _has_computed_weights(conv)
 
 
 def _has_booleans(op: Node) -> bool:
@@ -57,7 +72,8 @@ def _is_wide(op: Node) -> bool:
 
 
 def _has_unfused_sums(conv: ops.Convolution) -> bool:
-    return conv.output.dtype == "i48" and not isinstance(only_user(conv.output), ops.Rescale)
+    is_fused = isinstance(only_user(conv.output), ops.Rescale) and not _is_taken_apart(conv)
+    return conv.output.dtype == "i48" and not is_fused
 
 
 def _reads_stored_sums(rescale: ops.Rescale) -> bool:
@@ -112,13 +128,16 @@ def _is_beyond_doubling(resize: ops.Resize) -> bool:
     (down, down_unit, across, across_unit), offset = resize.scale.numbers, resize.offset.numbers
     sizes, results = resize.input.sizes[1:3], resize.output.sizes[1:3]
     is_idle = (down, across) == (down_unit, across_unit) and not any(offset + resize.border.numbers)
-    if resize.mode == "bilinear" or is_idle or sizes == (1, 1):
-        return resize.mode == "bilinear"
+    if resize.mode == "bilinear":
+        return not (is_idle and down == across == 1)
+    if is_idle or sizes == (1, 1):
+        return False
     at_centres = down_unit == across_unit == 2 and (down, across) == tuple(2 - 2 * each for each in offset)
     factors = (down // 2, across // 2) if at_centres else (down, across)
     at_corners = max((new - 1) / max(old - 1, 1) for old, new in zip(sizes, results)) == max(factors)
     leaves_an_axis = any(factor == 1 and size > 1 for factor, size in zip(factors, sizes))
-    return max(factors) not in (2, 4, 8) or leaves_an_axis or not (at_centres or at_corners)
+    is_aligned = (at_centres or at_corners) and not leaves_an_axis
+    return max(factors) not in (2, 4, 8) or not is_aligned or resize.input.sizes[0] > 1
 
 
 def _always(op: Node) -> bool:
@@ -131,8 +150,9 @@ _Limit: TypeAlias = tuple[Any, Callable[[Any], bool], str]
 _EVERYWHERE: tuple[_Limit, ...] = (
     (ops.Custom, _always, "Vela takes no custom op"),
     (Node, lambda op: not profiles.is_in_tosa_1_0(op), "TOSA 1.0 has no such op for these types"),
-    (Node, _has_computed_parameter, "Vela needs tables, scales, zero points and shapes to be constants"),
-    (ops.TransposeConv2d, _has_computed_weights, "Vela needs the weights and the bias to be constants"),
+    (Node, _has_computed_parameter, "Vela needs scales, zero points and shapes to be constants"),
+    (ops.Table, _has_computed_slopes, "Vela needs a table of i16 to be a constant"),
+    (ops.Convolution, _needs_constant_weights, "Vela needs the weights and the bias to be constants"),
 )
 
 _BEFORE_THE_U85: tuple[_Limit, ...] = (
@@ -151,16 +171,16 @@ _BEFORE_THE_U85: tuple[_Limit, ...] = (
     ),
     (ops.MatMul, lambda op: op.a.dtype != "i8", "the NPU multiplies matrices only of i8"),
     (ops.Convolution, _has_computed_weights, "the NPU needs the weights and the bias to be constants"),
-    (ops.Convolution, _has_unfused_sums, "the NPU cannot store 48-bit sums, so one rescale must take them"),
     (ops.Rescale, _reads_stored_sums, "the NPU has 48-bit numbers only as the sums of a convolution"),
     (ops.Conv3d, _is_deep, "the NPU's kernels are only one frame deep"),
     (ops.TransposeConv2d, _spreads_otherwise, "the NPU's transposed convolution has a stride of 1x1 or 2x2"),
+    (ops.Convolution, _has_unfused_sums, "the NPU cannot store 48-bit sums, and no rescale is fused here"),
     (ops.PaddedConvolution | ops.Pool, _strides_too_far, "the NPU's strides end at 3"),
     (ops.AvgPool2d, _is_large_and_padded, "the NPU's padded average pool ends at 8x8"),
     (
         ops.Resize,
         _is_beyond_doubling,
-        "the NPU only repeats pixels, by 2, 4 or 8, with centres or corners aligned",
+        "the NPU only repeats the pixels of one image 2, 4 or 8 times",
     ),
     (ops.Reverse, _reverses_channels, "the NPU cannot reverse the last axis"),
     (ops.Transpose, _is_too_long, "an axis is too long for the NPU's transpose"),
