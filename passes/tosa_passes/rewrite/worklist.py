@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node, edit
@@ -55,7 +55,9 @@ class _Worklist:
         self.fired = Counter[str]()
         self._graph, self._rules, self._exact, self._where = graph, rules, exact, where
         self._attempts, self._watcher = Attempts(graph), watcher()
-        self._by_kinds: dict[Hashable, list[Rule]] = {}  # by the kinds of an op and of those that it reads
+        self._by_kinds: dict[
+            tuple[object, ...], list[Rule]
+        ] = {}  # by the kinds of an op and of those that it reads
         # How many rewrites led to each op, and the rules of the latest.
         self._history: dict[Node, tuple[int, tuple[str, ...]]] = {}
         self._max_generations = MAX_GENERATIONS + size

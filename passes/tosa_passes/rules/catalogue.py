@@ -43,7 +43,9 @@ def proposals() -> tuple[Rule, ...]:
 
 
 def all_rules() -> dict[str, Rule]:
-    """With those of --tosa-legalize and the proposals to a target."""
-    from tosa_passes.rules import legal
+    """With those of --tosa-legalize, and those that a target applies."""
+    from tosa_passes.rules import cures, legal
+    from tosa_passes.rules.fitting import branches
 
-    return {rule.name: rule for rule in (*SIMPLIFY, *legal.RULES, *proposals())}
+    listed = *SIMPLIFY, *legal.RULES, *proposals(), *cures.CURES, *branches.RULES
+    return {rule.name: rule for rule in listed}
