@@ -55,9 +55,8 @@ class _Worklist:
         self.fired = Counter[str]()
         self._graph, self._rules, self._exact, self._where = graph, rules, exact, where
         self._attempts, self._watcher = Attempts(graph), watcher()
-        self._by_kinds: dict[
-            tuple[object, ...], list[Rule]
-        ] = {}  # by the kinds of an op and of those that it reads
+        # By the kinds of an op and of those that it reads.
+        self._by_kinds: dict[tuple[object, ...], list[Rule]] = {}
         # How many rewrites led to each op, and the rules of the latest.
         self._history: dict[Node, tuple[int, tuple[str, ...]]] = {}
         self._max_generations = MAX_GENERATIONS + size

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from tosa_ir import ops
+from tosa_ir.analysis.windows import Window, reading_of
 from tosa_ir.builder import Tensor
 from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
@@ -19,6 +19,7 @@ Follow: TypeAlias = Callable[[Node, int], dict[int, int] | None]
 
 # A back end can often read a slice for nothing, so one that crops only a little is left where it is.
 _MOST_KEPT = 0.5
+_FOLLOWED = ops.Elementwise, ops.Reduction, ops.Concat, ops.View, ops.MatMul
 
 
 class Cone(NamedTuple):
@@ -77,24 +78,15 @@ class Cone(NamedTuple):
 
 
 def axes_followed(node: Node, axis: int) -> dict[int, int] | None:
-    """None if the op mixes the elements along this axis."""
-    sizes = node.output.sizes
-    if isinstance(node, ops.Elementwise):
-        if node.needs_channel_last and axis == len(sizes) - 1:
-            return None
-        return {number: axis for number, x in enumerate(node.data_inputs) if x.sizes[axis] == sizes[axis]}
-    if isinstance(node, ops.Reduction | ops.Concat):
-        return None if node.axis == axis else dict.fromkeys(range(len(node.inputs)), axis)
-    if isinstance(node, ops.Transpose):
-        return {0: node.perms[axis]}
-    if isinstance(node, ops.Reshape):
-        old, place = node.input.sizes, (math.prod(sizes[:axis]), sizes[axis])
-        return next(({0: own} for own in range(len(old)) if (math.prod(old[:own]), old[own]) == place), None)
-    if isinstance(node, ops.MatMul) and node.a.sizes[0] == node.b.sizes[0]:
-        return [{0: 0, 1: 0}, {0: 1}, {1: 2}][axis]
-    if isinstance(node, ops.Conv2d) and node.kernel == node.stride == (1, 1) and not any(node.pad):
-        return {0: axis} if axis < 3 else None
-    return None
+    """None unless each place along this axis is computed from that place in the operands alone."""
+    is_pointwise = isinstance(node, ops.Conv2d) and node.kernel == node.stride == (1, 1) and not any(node.pad)
+    if not is_pointwise and not isinstance(node, _FOLLOWED):
+        return None
+    size = node.output.sizes[axis]
+    if not (read := reading_of(node, Window(axis, 0, size))):
+        return None
+    axes = {number: window.axis for number, window in read.operands.items()}
+    return axes if all(node.inputs[number].sizes[own] == size for number, own in axes.items()) else None
 
 
 def _through_floats(node: Node, axis: int) -> dict[int, int] | None:

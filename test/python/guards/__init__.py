@@ -104,7 +104,8 @@ class Case(NamedTuple):
         assert fired, reasons.given
         verify(module.operation)
         left = [node for node in graph.nodes()[2:] if not isinstance(node, ops.Constant | ops.Return)]
-        assert " ".join(node.name.removeprefix("tosa.") for node in left) == self.left
+        names = " ".join(node.name.removeprefix("tosa.") for node in left)
+        assert names == self.left, names
         if expected is not None:
             narrowest = max(_TOLERANCES.get(x.dtype, 1e-5) for node in graph.nodes() for x in node.inputs)
             for old, new in zip(expected, tosa_ir.evaluate(module, inputs), strict=True):
