@@ -1,6 +1,6 @@
 // DEFINE: %{target} = target=%S/../Inputs/memory_target.py
 
-// RUN: tosa-opt %s --tosa-optimize="%{target} fit-sram=16KiB" --layout-report --check-numerics=strict 2> %t \
+// RUN: tosa-opt %s --tosa-optimize="%{target} fit-sram=16KiB" --report --check-numerics=strict 2> %t \
 // RUN:   | grep -v tosa.const | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REPORT < %t
 // REPORT: SRAM: 34.0 -> {{1[0-5]}}.{{[0-9]}} KiB

@@ -80,7 +80,7 @@ def u_net(b):
     x = b.input((1, 48, 16, 1), "i8")
     skip = examples.layer(b, x, (16, 3, 3, 1), **SAME)
     deep = examples.layer(b, b.max_pool2d(skip, 2), (4, 3, 3, 16), **SAME)
-    both = b.concat([skip, b.resize_by(deep, (2, 1, 2, 1), (0, 0), (1, 1), "nearest")], 3)
+    both = b.concat([skip, b.resize_by(deep, (4, 2, 4, 2), (-1, -1), (1, 1), "nearest")], 3)
     return examples.layer(b, both, (1, 3, 3, 20), **SAME)
 
 
@@ -176,3 +176,36 @@ def test_a_module_that_does_not_fit_is_left_as_it_was():
     with pytest.raises(TosaError, match="cannot be met"):
         run(module, Optimize(target=Memory(), fit_sram=100, trials=4))
     assert str(module) == before
+
+
+def test_strips_can_be_turned_off():
+    with pytest.raises(TosaError, match="cannot be met"):
+        fitted(wide_temporaries, Memory(), 10_000, skip="in-strips")
+
+
+class WithOptions(Memory):
+    def thrifty_variants(self, sram):
+        def variant(bytes):
+            return type("Variant", (Target,), {"price": lambda *_: Price(7, bytes)})()
+
+        return {"tight": variant(1024), "useless": variant(10**6)}
+
+
+def test_an_option_of_the_target_that_would_do_is_named():
+    with pytest.raises(TosaError, match="note: tight would need less") as raised:
+        fitted(wide_temporaries, WithOptions(), 1000)
+    assert "useless" not in str(raised.value)
+
+
+def test_vela_runs_a_u_net_in_strips_rightly_and_its_own_option_is_named_where_it_would_do():
+    pytest.importorskip("ethosu.vela")
+    b = Example(0)
+    options = {"target": "ethos-u55-128", "trials": 8}
+    (report,) = run(b.finish(u_net(b)), Optimize(**options, fit_sram=20_000, optimise="size"))
+    assert report.target.after.sram <= 20_000 and "in-strips" in names(report.target)
+    assert not report.target.run.wrong and not report.target.run.unchecked
+
+    b = Example(0)
+    chain = examples.layer(b, examples.layer(b, b.input((1, 32, 32, 1), "i8"), (16, 3, 3, 1)), (1, 3, 3, 16))
+    with pytest.raises(TosaError, match="note: optimise=size would do"):
+        run(b.finish(chain), Optimize(**options, fit_sram=8192, skip="in-strips"))

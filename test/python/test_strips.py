@@ -148,3 +148,91 @@ def test_strips_give_the_same_bits(make, count):
         if cut(module, b):
             module.operation.verify()
             np.testing.assert_equal(tosa_ir.evaluate(module, inputs), expected, f"seed {seed}")
+
+
+def image(b, batch=1, dtype="i8"):
+    return b.input((batch, 8, 8, 2), dtype)
+
+
+def plain_layer(b, x, weight=(2, 3, 3, 2), convolve=None, **window):
+    return examples.layer(b, x, weight, convolve, zero_points=(0, 0, 0), **window)
+
+
+def product(b, dtype="i8"):
+    return b.matmul(b.input((1, 8, 2), dtype), b.input((1, 2, 2), dtype))
+
+
+def reshaped_product(b):
+    return b.matmul(b.reshape(b.input((1, 8, 1, 2), "i8"), (1, 8, 2)), b.input((1, 2, 2), "i8"))
+
+
+def wide_sum(b):
+    return b.add(b.input((1, 8, 2), "i32"), b.input((1, 1, 2), "i32"))
+
+
+def rescaled(b, x):
+    return examples.narrowed(b, x, 35)
+
+
+# For a graph: the ops of one of its two strips of rows. "reshape" at the end means that the strip is copied
+# into the concat, and "table" that a slice is copied out, both because of what Vela gets wrong.
+FORMS = [
+    (lambda b: plain_layer(b, image(b)), "slice conv2d rescale"),
+    (lambda b: b.clamp(plain_layer(b, image(b)), 0, 9), "slice conv2d rescale clamp"),
+    (lambda b: plain_layer(b, image(b), (2, 2, 2, 2), stride=(3, 3)), "slice conv2d rescale"),
+    (lambda b: plain_layer(b, image(b), dilation=(2, 2)), "slice conv2d rescale"),
+    (lambda b: plain_layer(b, image(b), dilation=(1, 3)), "slice table conv2d rescale"),
+    (lambda b: plain_layer(b, image(b), (2, 4, 4, 2), stride=(4, 4)), "slice table conv2d rescale"),
+    (lambda b: plain_layer(b, image(b, 2)), "slice table conv2d rescale reshape"),
+    (lambda b: b.max_pool2d(image(b, 2, "f32"), 2), "slice max_pool2d"),
+    (lambda b: b.max_pool2d(b.clamp(image(b, 2), 0, 9), 2), "slice clamp max_pool2d reshape"),
+    (
+        lambda b: plain_layer(b, image(b), convolve=b.transpose_conv2d),
+        "slice table transpose_conv2d rescale reshape",
+    ),
+    (lambda b: b.clamp(rescaled(b, product(b)), 0, 9), "slice table matmul rescale clamp reshape"),
+    (reshaped_product, "slice reshape table matmul reshape"),
+    (lambda b: product(b, "f32"), "slice matmul"),
+    (lambda b: b.reduce_max(image(b), 3), "slice table reduce_max reshape"),
+    (lambda b: b.argmax(image(b), 3), "slice table argmax reshape"),
+    (lambda b: examples.product(b, image(b), image(b)), "slice rescale slice rescale mul rescale"),
+    (lambda b: rescaled(b, wide_sum(b)), "slice add rescale reshape"),
+    # No slice may come between wide sums and their RESCALE.
+    (lambda b: rescaled(b, b.input((1, 8, 2), "i32")), "rescale slice reshape"),
+    (
+        lambda b: rescaled(b, b.resize_by(image(b), (4, 2, 4, 2), (-1, -1), (1, 1))),
+        "slice resize rescale slice reshape",
+    ),
+    # What mixes the rows runs whole.
+    (lambda b: b.clamp(b.reverse(image(b), 1), 0, 9), "reverse slice clamp"),
+    (lambda b: b.slice(image(b), (0, 2, 1, 0), (1, 6, 4, 2)), "slice"),
+]
+
+
+def strips_of(make):
+    """The ops of the graph with its result in two strips, and that graph's last concat."""
+    b = Example(0)
+    module = b.finish(make(b))
+    with editing(module.operation) as graph:
+        nodes = working_ops(graph)
+        assert isinstance(Attempts(graph).attempt(in_strips(nodes, 1, 2), nodes[-1]), Change)
+        nodes = working_ops(graph)
+    names = [node.name.removeprefix("tosa.") for node in nodes]
+    return names, [value.sizes[1] for value in nodes[len(names) - 1 - names[::-1].index("concat")].inputs]
+
+
+@pytest.mark.parametrize(("make", "strip"), FORMS, ids=[strip for _, strip in FORMS])
+def test_the_form_of_a_strip(make, strip):
+    own = strip.removesuffix(" reshape").split()
+    joining = ["reshape", "reshape", "concat", "reshape"] if strip.endswith(" reshape") else ["concat"]
+    assert strips_of(make)[0] == [*own, *own, *joining]
+
+
+def test_the_strip_that_vela_runs_first_is_thin_if_it_may_wait_in_a_concat():
+    def joined(b, rows=8):
+        return b.concat([b.input((1, rows, 8, 1), "i8") for _ in "ab"], 3)
+
+    assert strips_of(joined)[1] == [4, 4]
+    assert strips_of(lambda b: b.clamp(joined(b), 0, 9))[1] == [1, 3, 4]
+    assert strips_of(lambda b: b.reverse(joined(b), 2))[1] == [4, 3, 1]
+    assert strips_of(lambda b: b.clamp(joined(b, 2), 0, 9))[1] == [1, 1]

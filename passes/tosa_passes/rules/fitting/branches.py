@@ -25,18 +25,12 @@ def branch_of(value: Value) -> list[Node]:
     return found[::-1]
 
 
-def _held_bytes(value: Value) -> int:
-    """Those of the value, or if it is not stored, of what it is made from."""
-    while not is_stored(value) and value.producer and value.type.element.bits > 16:
-        value = value.producer.inputs[0]
-    return 0 if value.maybe_type is None or is_constant(value) else value.type.nbytes()
-
-
 def _hunger(branch: list[Node]) -> int:
-    """How much more memory a branch needs while it runs than once it has ended."""
-    own = {node.output for node in branch}
-    needs = [sum(map(_held_bytes, own.intersection([*node.inputs, node.output]))) for node in branch]
-    return max(needs) - _held_bytes(branch[-1].output)
+    """The most bytes that the tensors inside a branch take at one of its ops."""
+    inside = {node.output for node in branch[:-1] if is_stored(node.output) and not is_constant(node.output)}
+    return max(
+        sum(x.type.nbytes() for x in inside.intersection(node.inputs + node.outputs)) for node in branch
+    )
 
 
 @rule(ops.Binary, ops.Concat, exact=True)

@@ -123,9 +123,9 @@ class Footprint:
         at, halo_of = np.array(steps), np.array(halos[::-1])[:, None]
         shares = np.minimum(np.ceil(size / COUNTS) / size + halo_of, 1)
         is_alive = (at <= at[:, None]) & (at[:, None] <= [last_reader[step] for step in steps])
-        memory = (is_alive * self.steps.sizes[at]) @ shares + np.maximum(
-            self.steps.temporaries[at, None], 0
-        ) * shares
+        # What a target saves by streaming rows from op to op, it saves only in part within a thin strip.
+        beside = self.steps.temporaries[at, None]
+        memory = (is_alive * self.steps.sizes[at]) @ shares + np.maximum(beside, beside / 2) * shares
         cost = self.steps.costs[at] @ (1 + (COUNTS - 1) * np.minimum(halo_of + self._repeated[at, None], 1))
         is_useless = (size < COUNTS) | (cost > _MOST_WORK * self.steps.costs[at].sum()) | (halos[0] == 1)
         return np.array([memory.max(axis=0), np.where(is_useless, np.inf, cost), np.full(len(COUNTS), axis)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tosa_ir.errors import Diagnostic, TosaError, position_of
@@ -14,7 +14,7 @@ from tosa_passes.targets.trials import Priced
 _MOST_LISTED = 12
 
 
-def shortfall(least: Priced, goal: Objective) -> TosaError:
+def shortfall(least: Priced, goal: Objective, advice: Sequence[str]) -> TosaError:
     """It stands at the op at which the SRAM is fullest, with a note for each tensor that is alive."""
     price, footprint = least.price, Footprint(least)
     step, guessed = footprint.fullest()
@@ -28,6 +28,7 @@ def shortfall(least: Priced, goal: Objective) -> TosaError:
         notes.append(
             Diagnostic("note", None, f"{kib(price.size)} are the weights and commands, which lie in SRAM")
         )
+    notes += [Diagnostic("note", None, sentence) for sentence in advice]
     error.diagnostics = [error.diagnostics[0]._replace(notes=notes)]
     return error
 
