@@ -30,7 +30,7 @@ class Sketch(Example):
     def __init__(self):
         ir = ir_of(_context())
         super().__init__(0, ir.Module.create(ir.Location.unknown(_context())))
-        self._types = []
+        self._new_types = []
 
     def x(self, *shape, t="f32"):
         return self.input(shape, t)
@@ -47,7 +47,7 @@ class Sketch(Example):
 
     def typed(self, tensor, text):
         """The tensor, whose type becomes `tensor<text>` once the graph is whole. `{}` stands for its own text."""
-        self._types.append((tensor.value, text.format(str(tensor.value.type)[len("tensor<") : -1])))
+        self._new_types.append((tensor.value, text.format(str(tensor.value.type)[len("tensor<") : -1])))
         return tensor
 
     def pinned(self, tensor):
@@ -76,7 +76,7 @@ class Sketch(Example):
 
     def module(self, make):
         results = make(self)
-        for value, text in self._types:
+        for value, text in self._new_types:
             value.set_type(self._ir.Type.parse(f"tensor<{text}>", _context()))
         return self.finish(*results) if isinstance(results, list | tuple) else self.finish(results)
 
