@@ -21,7 +21,8 @@ class _Bytecode:
     """A file that keeps the pieces written to it. A payload is one piece, so it is not copied again."""
 
     def __init__(self, attribute: MlirAttribute) -> None:
-        self._pieces: deque[memoryview] = deque()
+        self._pieces: deque[bytes] = deque()
+        self._rest = memoryview(b"")  # of the piece that is being read
         self.offset = 0
         ir = ir_of(attribute)
         holder = ir.Operation.create(
@@ -36,26 +37,32 @@ class _Bytecode:
             raise TosaError(
                 f"cannot read a constant: these bindings write bytecode {version}, not {_VERSION}"
             )
-        while self.take(1)[0]:  # producer
+        while self.byte():  # producer
             pass
 
     def write(self, piece: bytes) -> None:
-        self._pieces.append(memoryview(piece))
+        self._pieces.append(piece)
 
     def take(self, count: int) -> memoryview:
         self.offset += count
-        parts = []
-        while count:
-            piece = self._pieces.popleft()
-            if len(piece) > count:
-                self._pieces.appendleft(piece[count:])
-                piece = piece[:count]
-            parts.append(piece)
-            count -= len(piece)
-        return parts[0] if len(parts) == 1 else memoryview(b"".join(parts))
+        if count and not self._rest:
+            self._rest = memoryview(self._pieces.popleft())
+        parts = [self._rest]
+        while count > len(parts[-1]):
+            count -= len(parts[-1])
+            parts.append(memoryview(self._pieces.popleft()))
+        parts[-1], self._rest = parts[-1][:count], parts[-1][count:]
+        return parts[-1] if len(parts) == 1 else memoryview(b"".join(parts))
+
+    def byte(self) -> int:
+        while not self._rest:
+            self._rest = memoryview(self._pieces.popleft())
+        self.offset += 1
+        first, self._rest = self._rest[0], self._rest[1:]
+        return first
 
     def varint(self) -> int:
-        first = self.take(1)[0]
+        first = self.byte()
         if first & 1:
             return first >> 1
         if first == 0:
@@ -69,7 +76,7 @@ class _Bytecode:
     def enter(self, wanted: int) -> int:
         """Skip to the body of a section, and return its length."""
         while True:
-            section, length = self.take(1)[0], self.varint()
+            section, length = self.byte(), self.varint()
             if section & 0x80:
                 self.align(self.varint())
             if section & 0x7F == wanted:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from types import SimpleNamespace
 
@@ -56,6 +55,8 @@ class Dumps:
 
 def _fingerprint(op: Operation) -> bytes:
     """Of the bytecode, which has the weights whatever the printing flags leave out."""
+    import hashlib  # Slow to import, and few runs need it.
+
     digest = hashlib.sha256()
     op.write_bytecode(SimpleNamespace(write=digest.update))
     return digest.digest()
