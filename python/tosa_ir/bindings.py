@@ -30,8 +30,8 @@ Module: TypeAlias = Any
 
 __all__ = [
     "DEFAULT_BINDINGS", "Context", "Location", "MlirAttribute", "MlirBlock", "MlirType", "MlirValue",
-    "Module", "Operation", "attribute_of", "each_op", "ir_of", "mlir_errors", "new_context", "pass_manager",
-    "verify",
+    "Module", "Operation", "attribute_of", "copy_module", "each_op", "ir_of", "mlir_errors", "new_context",
+    "pass_manager", "verify",
 ]  # fmt: skip
 
 DEFAULT_BINDINGS = "mlir"
@@ -109,6 +109,18 @@ def mlir_errors(owned: Any) -> Iterator[None]:
         raise TosaError.from_mlir(error) from None
     finally:
         context.emit_error_diagnostics = printed
+
+
+def copy_module(original: Operation) -> Module:
+    """A module with the attributes and ops of another, whose resources it shares."""
+    ir = ir_of(original)
+    copy = ir.Module.create(original.location)
+    for index in range(len(original.attributes)):
+        named = original.attributes[index]
+        copy.operation.attributes[named.name] = named.attr
+    for child in original.regions[0].blocks[0].operations:
+        child.operation.clone(ip=ir.InsertionPoint(copy.body))
+    return copy
 
 
 def verify(op: Operation) -> None:

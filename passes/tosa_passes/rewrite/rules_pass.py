@@ -35,15 +35,34 @@ def checked_names(given: str | Iterable[str], known: Iterable[str], pass_name: s
     return frozenset(names)
 
 
-@dataclass(frozen=True)
-class RulesPass(Pass):
-    rules: ClassVar[Sequence[Rule]]
+def exact_option() -> Any:
+    return field(default=False, metadata={"help": "skip whatever could change a float's bits"})
 
-    exact: bool = field(default=False, metadata={"help": "skip whatever could change a float's bits"})
-    skip: Sequence[str] = names_option("rules to turn off, as NAME,NAME")
+
+def skip_option() -> Any:
+    return names_option("rules and stages to turn off, as NAME,NAME")
+
+
+class PassWithRules(Pass):
+    """The base of a pass that has `skip` and `rules`. Each declares them itself, as their order is public."""
+
+    skip: Sequence[str]
+    rules: Sequence[Rule]
 
     def __post_init__(self) -> None:
-        checked_names(self.skip, self.parts(), self.name)
+        if self.skip:  # Listing the parts can take imports.
+            checked_names(self.skip, self.own_parts(), self.name)
+
+    def own_parts(self) -> dict[str, str]:
+        return self.parts() | {rule.name: rule.summary for rule in self.rules}
+
+
+@dataclass(frozen=True)
+class RulesPass(PassWithRules):
+    rules: ClassVar[Sequence[Rule]]  # type: ignore[misc]
+
+    exact: bool = exact_option()
+    skip: Sequence[str] = names_option("rules to turn off, as NAME,NAME")
 
     @classmethod
     def parts(cls) -> dict[str, str]:

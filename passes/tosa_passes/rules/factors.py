@@ -34,17 +34,17 @@ def after_view(factor: Array, view: ops.View) -> Array | None:
     """A factor of the view's input, as one of its result."""
     if isinstance(view, ops.Transpose):
         return factor.transpose(view.perms)
-    return reshaped(factor, view.input.shape, view.output.shape)
+    return _in_shape(factor, view.input.shape, view.output.shape)
 
 
 def before_view(factor: Array, view: ops.View) -> Array | None:
     """A factor of the view's result, as one of its input."""
     if isinstance(view, ops.Transpose):
         return factor.transpose(permutation.invert(view.perms))
-    return reshaped(factor, view.output.shape, view.input.shape)
+    return _in_shape(factor, view.output.shape, view.input.shape)
 
 
-def reshaped(factor: Array, old: Shape, new: Shape) -> Array | None:
+def _in_shape(factor: Array, old: Shape, new: Shape) -> Array | None:
     """A factor of a tensor of shape `old`, as one of the same elements in the shape `new`."""
     if factor.size == 1:
         return factor.reshape([1] * len(new))

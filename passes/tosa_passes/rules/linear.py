@@ -15,7 +15,7 @@ from tosa_ir.types import Array, parse_element
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
 from tosa_passes.rewrite.matching import FLOATS, before_reshapes, data_of, is_not_broadcast, with_constant
 from tosa_passes.rules import factors
-from tosa_passes.rules.slices import Window
+from tosa_passes.rules.slices import Box
 
 _MAX_CHAIN, _MAX_SLICES = 8, 16
 
@@ -26,15 +26,15 @@ def _cut_axis(node: Node) -> tuple[int, range] | None:
     """The one axis that a slice cuts, and what it keeps of it."""
     if not isinstance(node, ops.Slice):
         return None
-    window = Window.of(node)
+    box = Box.of(node)
     cut = [
         axis
-        for axis, size in enumerate(window.size)
-        if window.start[axis] or size not in (-1, node.input.shape[axis])
+        for axis, size in enumerate(box.size)
+        if box.start[axis] or size not in (-1, node.input.shape[axis])
     ]
     if len(cut) != 1 or node.input.shape[cut[0]] is None:
         return None
-    return cut[0], range(window.start[cut[0]], window.start[cut[0]] + window.size[cut[0]])
+    return cut[0], range(box.start[cut[0]], box.start[cut[0]] + box.size[cut[0]])
 
 
 def _layer_before(value: Value) -> tuple[ops.MatMul, list[ops.View | ops.Binary]] | None:

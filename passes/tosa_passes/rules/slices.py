@@ -19,7 +19,7 @@ from tosa_passes.rewrite.matching import ANY_TYPE, NUMBERS, maker, padding_of, u
 _MAX_CONCAT_INPUTS = 64
 
 
-class Window(NamedTuple):
+class Box(NamedTuple):
     """A part of a tensor. A size is -1 only where it runs to the end of an unknown size."""
 
     source: Value
@@ -27,17 +27,17 @@ class Window(NamedTuple):
     size: list[int]
 
     @staticmethod
-    def of(node: ops.Slice) -> Window:
+    def of(node: ops.Slice) -> Box:
         sizes = sliced_shape(node.input.shape, node.start.numbers, node.size.numbers)
-        return Window(node.input, list(node.start.numbers), [-1 if size is None else size for size in sizes])
+        return Box(node.input, list(node.start.numbers), [-1 if size is None else size for size in sizes])
 
     def taken(self, rw: Rewriter) -> Data:
         return sliced(rw, *self)
 
-    def along(self, axis: int, source: Value, start: int, size: int) -> Window:
+    def along(self, axis: int, source: Value, start: int, size: int) -> Box:
         starts, sizes = list(self.start), list(self.size)
         starts[axis], sizes[axis] = start, size
-        return Window(source, starts, sizes)
+        return Box(source, starts, sizes)
 
 
 def _known(size: int | None) -> int:
@@ -49,13 +49,13 @@ def _known(size: int | None) -> int:
 @rule(ops.Slice, exact=True, reads=ops.Slice)
 def slice_of_slice(outer: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(slice(x)) -> slice(x)."""
-    first, second = Window.of(maker(outer.input, ops.Slice)), Window.of(outer)
+    first, second = Box.of(maker(outer.input, ops.Slice)), Box.of(outer)
     start = [a + b for a, b in zip(first.start, second.start)]
     size = [
         whole - offset if count == -1 and whole != -1 else count
         for whole, offset, count in zip(first.size, second.start, second.size)
     ]
-    return Window(first.source, start, size).taken(rw)
+    return Box(first.source, start, size).taken(rw)
 
 
 @slice_of_slice.example
@@ -69,19 +69,19 @@ def _slices(b: Example) -> Tensor:
 def slice_of_concat(node: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(concat(a, b)) -> slice(a), or a slice of fewer parts."""
     concat = maker(node.input, ops.Concat)
-    window, axis = Window.of(node), concat.axis
-    begin, count = window.start[axis], _known(window.size[axis])
+    box, axis = Box.of(node), concat.axis
+    begin, count = box.start[axis], _known(box.size[axis])
     starts = concat.starts()
     if starts[-1] < begin + count:
         return rw.skip("a part of the concat has an unknown size")
     first, end = bisect.bisect_right(starts, begin) - 1, bisect.bisect_left(starts, begin + count)
     parts, begin = concat.inputs[first:end], begin - starts[first]
     if len(parts) == 1:
-        return window.along(axis, parts[0], begin, count).taken(rw)
+        return box.along(axis, parts[0], begin, count).taken(rw)
     if len(parts) == len(concat.inputs) or node.input.is_shared:
         return rw.skip("the concat is still needed")
     fewer = rw.copy(concat, inputs=parts)
-    return rw.slice(fewer, window.along(axis, node.input, begin, count).start, window.size)
+    return rw.slice(fewer, box.along(axis, node.input, begin, count).start, box.size)
 
 
 @slice_of_concat.example
@@ -95,10 +95,8 @@ def _slice_of_concat(b: Example) -> Tensor:
 def slice_of_pad(node: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(pad(x)) -> slice(x), or x with less padding."""
     pad = maker(node.input, ops.Pad)
-    window, inner, amounts = Window.of(node), Window(pad.input, [], []), []
-    for begin, count, whole, (before, after) in zip(
-        window.start, window.size, pad.input.shape, padding_of(pad)
-    ):
+    box, inner, amounts = Box.of(node), Box(pad.input, [], []), []
+    for begin, count, whole, (before, after) in zip(box.start, box.size, pad.input.shape, padding_of(pad)):
         if before or after:
             first, end = begin - before, begin - before + _known(count)
             begin, count = max(first, 0), min(end, _known(whole)) - max(first, 0)
@@ -129,10 +127,10 @@ def _joins(node: Node | None, axis: int) -> bool:
 @rule(ops.Concat, exact=True, reads=ops.Concat)
 def concat_of_concats(concat: ops.Concat, rw: Rewriter) -> Outcome:
     """concat(concat(a, b), c) -> concat(a, b, c)."""
-    joined = [value for value in concat.inputs if _joins(value.producer, concat.axis)]
-    if not joined:
+    inner = [value for value in concat.inputs if _joins(value.producer, concat.axis)]
+    if not inner:
         return None
-    if all(value.is_shared for value in joined):
+    if all(value.is_shared for value in inner):
         return rw.skip("the inner concat has another use")
     if not concat.output.is_shared and any(_joins(user, concat.axis) for user in concat.output.users):
         return None  # The outermost one takes them all at once.
@@ -155,8 +153,8 @@ def _concats(b: Example) -> Tensor:
     return b.concat([w, b.concat([b.concat([x, y], 1), z], 1)], 1)
 
 
-def _joined(first: Window, second: Window, axis: int) -> Window | None:
-    """One window for two that lie side by side."""
+def _side_by_side(first: Box, second: Box, axis: int) -> Box | None:
+    """One box for two that lie side by side."""
     if -1 in (first.size[axis], second.size[axis]):
         return None
     following = first.along(axis, first.source, first.start[axis] + first.size[axis], second.size[axis])
@@ -167,18 +165,18 @@ def _joined(first: Window, second: Window, axis: int) -> Window | None:
 @rule(ops.Concat, exact=True, reads=ops.Slice)
 def concat_of_slices(concat: ops.Concat, rw: Rewriter) -> Outcome:
     """concat(x[a:b], x[b:c]) -> x[a:c]."""
-    parts: list[Value | Window] = []
-    last: Window | None = None
+    parts: list[Value | Box] = []
+    last: Box | None = None
     for value in concat.inputs:
-        window = Window.of(value.producer) if isinstance(value.producer, ops.Slice) else None
-        if last and window and (whole := _joined(last, window, concat.axis)):
+        box = Box.of(value.producer) if isinstance(value.producer, ops.Slice) else None
+        if last and box and (whole := _side_by_side(last, box, concat.axis)):
             parts[-1] = last = whole
         else:
             parts.append(value)
-            last = window
+            last = box
     if len(parts) == len(concat.inputs):
         return None
-    inputs = [part.taken(rw) if isinstance(part, Window) else part for part in parts]
+    inputs = [part.taken(rw) if isinstance(part, Box) else part for part in parts]
     return inputs[0] if len(inputs) == 1 else rw.copy(concat, inputs=inputs)
 
 

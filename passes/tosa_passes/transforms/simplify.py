@@ -9,10 +9,17 @@ from dataclasses import dataclass, field
 from tosa_ir.bindings import Operation
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, editing
-from tosa_passes.driver.base import Pass
 from tosa_passes.driver.stages import Stage, run_stage, run_until_settled
 from tosa_passes.rewrite import Rule, apply_rules
-from tosa_passes.rewrite.rules_pass import RulesPass, checked_names, names_in, names_option
+from tosa_passes.rewrite.rules_pass import (
+    PassWithRules,
+    RulesPass,
+    checked_names,
+    exact_option,
+    names_in,
+    names_option,
+    skip_option,
+)
 from tosa_passes.rules.catalogue import SIMPLIFY, all_rules
 from tosa_passes.transforms.fold_constants import FOLD_CONSTANTS
 from tosa_passes.transforms.merging import merge_equal_constants, merge_equal_ops
@@ -57,18 +64,18 @@ def rules_option() -> Sequence[Rule]:
 
 
 @dataclass(frozen=True)
-class Simplify(Pass):
+class Simplify(PassWithRules):
     """Fold constants, merge equal ops, and apply the rules that make a graph cheaper on any back end."""
 
     name = "tosa-simplify"
 
-    exact: bool = field(default=False, metadata={"help": "skip whatever could change a float's bits"})
-    skip: Sequence[str] = names_option("rules and stages to turn off, as NAME,NAME")
+    exact: bool = exact_option()
+    skip: Sequence[str] = skip_option()
     only: Sequence[str] = names_option("apply these rules and nothing else, as NAME,NAME")
     rules: Sequence[Rule] = rules_option()
 
     def __post_init__(self) -> None:
-        checked_names(self.skip, self.own_parts(), self.name)
+        super().__post_init__()
         if self.only:
             checked_names(self.only, self._known(), self.name)
 

@@ -44,7 +44,7 @@ def edits_at(value: Value, scale: Factor, shift: Factor, distance: int = 0) -> E
     node = value.producer
     if distance > MAX_DISTANCE or not is_plain_float(value):
         return _NO_CONSTANT
-    step = _Step(scale, shift, distance + 1)
+    step = _WayBack(scale, shift, distance + 1)
     if isinstance(node, ops.Convolution):
         return step.convolution(node)
     if isinstance(node, ops.MatMul):
@@ -64,8 +64,8 @@ def edits_at(value: Value, scale: Factor, shift: Factor, distance: int = 0) -> E
     return _NO_CONSTANT
 
 
-class _Step:
-    """One op on the way back."""
+class _WayBack:
+    """The factors as they reach one op, and what each kind of op does with them."""
 
     def __init__(self, scale: Factor, shift: Factor, distance: int) -> None:
         self.scale, self.shift, self.distance = scale, shift, distance

@@ -17,6 +17,7 @@ from tosa_ir.bindings import Operation
 from tosa_ir.graph import Graph, edit, editing
 from tosa_ir.graph.functions import enclosing_name, named_symbols, uncalled_functions
 from tosa_passes.driver.base import Pass
+from tosa_passes.rewrite.rules_pass import exact_option
 from tosa_passes.transforms.layout.census import Census, place
 from tosa_passes.transforms.layout.flow import Flow, Permissions
 from tosa_passes.transforms.layout.plan import make_plan
@@ -34,7 +35,7 @@ class LayoutOptions:
         default="fixed", metadata={"help": "free: arguments and results may be permuted too"}
     )
     swap_matmul: bool = field(default=False, metadata={"help": "a matmul may swap its operands"})
-    exact: bool = field(default=False, metadata={"help": "skip whatever could change a float's bits"})
+    exact: bool = exact_option()
     time_limit: float = field(default=20.0, metadata={"help": "seconds for the solver of very wide graphs"})
 
 

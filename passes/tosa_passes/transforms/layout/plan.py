@@ -11,14 +11,14 @@ from tosa_passes.transforms.layout.flow import Flow, Site, Source, loop_around
 from tosa_passes.transforms.layout.solver import Choices, Problem, Share, Solution, solve
 
 
-class Plan(NamedTuple):
+class LayoutPlan(NamedTuple):
     """The layouts themselves are left on the sites."""
 
     rewritten: list[Source]  # the tensors whose reshapes and transposes must be made anew
     unproved: list[Site]  # one from each part of the graph whose cost may not be least
 
 
-def make_plan(flow: Flow, deadline: float) -> Plan:
+def make_plan(flow: Flow, deadline: float) -> LayoutPlan:
     unproved = []
     order_problem = OrderProblem(flow)
     for part in order_problem.problem.components():
@@ -40,7 +40,7 @@ def make_plan(flow: Flow, deadline: float) -> Plan:
             if placement and isinstance(placed, Site):
                 placed.layout = placed.menu.placements(placed.choice)[placement]
     unproved += [site for site in flow.sites if not site.menu.complete][:1]
-    return Plan(_rewritten(flow) if rewritten else [], unproved)
+    return LayoutPlan(_rewritten(flow) if rewritten else [], unproved)
 
 
 def _burdens_a_loop(part: Problem, choices: Choices, loops: Mapping[int, Node]) -> bool:

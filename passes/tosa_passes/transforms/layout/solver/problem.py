@@ -13,6 +13,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from tosa_ir.unions import Unions
+
 Variable: TypeAlias = Hashable
 Keys: TypeAlias = tuple[int, ...]  # one for each option of a variable
 Choices: TypeAlias = dict[Variable, int]
@@ -55,20 +57,14 @@ class Problem(NamedTuple):
 
     def components(self) -> list[Problem]:
         """The independent parts."""
-        leaders = {variable: variable for variable in self.costs}
-
-        def leader(variable: Variable) -> Variable:
-            while (above := leaders[variable]) is not variable:
-                leaders[variable] = variable = leaders[above]
-            return variable
-
+        unions = Unions[Variable]()
         for share in self.shares:
-            head = leader(share.members[0][0])
             for variable, _ in share.members[1:]:
-                leaders[leader(variable)] = head
+                unions.join(variable, share.members[0][0])
         for first, second, _ in self.pairings:
-            leaders[leader(first)] = leader(second)
-        parts = {variable: Problem({}, [], []) for variable, above in leaders.items() if above is variable}
+            unions.join(first, second)
+        leader = unions.leader
+        parts = {variable: Problem({}, [], []) for variable in self.costs if leader(variable) is variable}
         for variable, costs in self.costs.items():
             parts[leader(variable)].costs[variable] = costs
         for share in self.shares:
