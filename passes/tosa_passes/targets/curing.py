@@ -13,16 +13,7 @@ from tosa_passes.driver.stages import Stage
 from tosa_passes.driver.watching import watched_by
 from tosa_passes.targets.places import likeness
 from tosa_passes.targets.target import Target
-from tosa_passes.targets.trials import (
-    Gate,
-    Kept,
-    Proposal,
-    Step,
-    Trial,
-    apply_step,
-    lacked_in,
-    mark_of,
-)
+from tosa_passes.targets.trials import Gate, Kept, Proposal, Step, Trial, apply_step, lacked_in, mark_of
 
 # A rule that removes an op may be called on one that is this many ops further on, as at the end of a softmax.
 _REACH = 8

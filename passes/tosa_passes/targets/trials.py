@@ -149,10 +149,6 @@ class Priced(NamedTuple):
         """The cost of each op, by its number."""
         return [self.price.ops.get(node.op, 0) for node in self.trial.graph.nodes()]
 
-    def peaks(self) -> list[int]:
-        """The SRAM in use at each op, by its number; 0 where the target has not said."""
-        return [self.price.peaks.get(node.op, 0) for node in self.trial.graph.nodes()]
-
 
 class Kept(NamedTuple):
     step: Step

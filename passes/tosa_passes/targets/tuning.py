@@ -130,11 +130,15 @@ class Tuning:
             limit = None if wishes.fit_sram == "least" else wishes.fit_sram
             # Running the result may compile it once more.
             with self._pricing.at_most(self._pricing.left - self._runs):
-                return fit(start, self._pricing, limit, self._search)
+                return fit(start, self._pricing, limit, self._search, wishes.max_dram, self._advise)
         objective = Objective.no_worse_than(
             start.best.price, self._target.noise, wishes.max_sram, wishes.max_dram
         )
         return self._search(start, objective, self._pricing.left - bool(self._free_layout))
+
+    def _advise(self, message: str) -> None:
+        if (message, None) not in self._warnings:
+            self._warnings.append((message, None))
 
     def _search(self, start: Result, objective: Objective, trials: int) -> Result:
         self._objective = objective
