@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from tosa_ir import ops
+from tosa_ir.arrays import read_arrays
 from tosa_ir.bindings import Operation
 from tosa_ir.errors import TosaError
 from tosa_ir.flatbuffer.naming import interface_names, location_names
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.graph.functions import name_of, returns_of
 from tosa_ir.types import Array, integer_range
-from tosa_opt.arrays import read_arrays
 
 _MOVES = (ops.View, ops.Identity, ops.Slice, ops.Reverse, ops.Tile, ops.Pad, ops.Concat, ops.TensorCast)
 
