@@ -115,6 +115,14 @@ def test_a_cast_gets_ties(scale):
     caught(build, False, True, "on rounding ties")
 
 
+def test_a_chain_that_broadcasts_its_input_is_checked_without_ties():
+    def build(b, name):
+        bounds, x = np.arange(12).reshape(3, 4) / 7, b.input([1, 4])
+        return b.greater(x, bounds) if name == "greater" else b.logical_not(b.greater_equal(bounds, x))
+
+    assert compared(build, "greater", "not").passed
+
+
 def test_a_rescale_gets_ties():
     def build(b, rounding):
         sums = b.conv2d(b.input([1, 3, 3, 256], "i8"), filters(4, 1, 1, 256))

@@ -44,11 +44,8 @@ def check_rule(
             is_path = isinstance(model, str | os.PathLike)
             name = os.fspath(model) if is_path else f"model {number}"
             count = _check_model(rule, load(name, context=context) if is_path else model, name, meanings)
-            lines.append(
-                f"{name}: passed, with {count} rewrite{'s' * (count > 1)}"
-                if count
-                else f"{name}: did not fire"
-            )
+            verdict = f"passed, with {count} rewrite{'s' * (count > 1)}" if count else "did not fire"
+            lines.append(f"{name}: {verdict}")
             firings += count
     if not rule.examples and not firings:
         raise RuleError(f"rule '{rule.name}' has no example: add one under @{rule.function.__name__}.example")
@@ -71,9 +68,8 @@ def _check_examples(rule: Rule, seeds: int, context: Context, meanings: list[Mea
                 elif is_wide:
                     continue
                 else:
-                    raise Fault(
-                        f"did not fire: {'; '.join(rewritten.reasons) or 'it returned None for every op'}"
-                    )
+                    reasons = "; ".join(rewritten.reasons) or "it returned None for every op"
+                    raise Fault(f"did not fire: {reasons}")
             except Fault as fault:
                 shown = f"The smallest is {maker.__name__} with seed {seed}:\n\n{rewritten}"
                 failures.append((_size(module), str(fault), shown))
@@ -99,7 +95,7 @@ def _check_model(rule: Rule, module: Module, name: str, meanings: list[Meaning])
 
 
 def _built(maker: Maker, seed: int, context: Context, is_wide: bool) -> Module | None:
-    """None for a wide graph that is no different in kind, or that its constants make invalid."""
+    """With `is_wide`, None if the example has no random integers, or if they make it invalid."""
     ir = ir_of(context)
     builder = Example(seed, ir.Module.create(ir.Location.unknown(context)))
     builder._is_wide = is_wide

@@ -118,8 +118,9 @@ class Rewritten(Watcher):
         old, new = (Interpreter(each, meanings=self._meanings) for each in (self._before, self._after))
         self._tolerance = 0 if self._rule.exact else None
         for before, after in zip(old.graph.functions(), new.graph.functions()):
-            runs = _runner(old, before), _runner(new, after)
-            self._compare(runs, find_inputs(old, before, 0).inputs, "ordinary inputs")
+            found = find_inputs(old, before, 0)
+            self._known = found.undefined
+            self._compare((_runner(old, before), _runner(new, after)), found.inputs, "ordinary inputs")
 
     def _check_numerics(self) -> NumericsReport:
         try:

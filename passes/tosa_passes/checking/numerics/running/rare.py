@@ -104,10 +104,12 @@ class RareValues:
         for source in (value for value in self._changed if value.is_float or value.element.bits > 16):
             path, value = list[Node](), source
             while user := next((op for op in value.users if self._pair.before.is_link(op, value)), None):
+                if not (user.copies or (user.op_name and user.output.maybe_shape == value.maybe_shape)):
+                    break  # It broadcasts, or is no TOSA.
                 path.append(user)
                 value = user.output
                 if isinstance(user, _STEPPING) and not (isinstance(user, ops.Cast) and value.is_float):
-                    with contextlib.suppress(TosaError):
+                    with contextlib.suppress(TosaError):  # A size is dynamic.
                         ties[source] = self._sides(source, path)
                     break
         return ties
@@ -128,7 +130,7 @@ class RareValues:
             starts = self._random.choice(self._ends[source].sample, shape)
         else:
             starts = self._random.standard_normal(shape) * LARGE ** self._random.uniform(-1, 2, shape)
-        return [*at_steps(function, *starts.astype(source.element.dtype))]
+        return [*at_steps(function, *starts.clip(*extremes(source.element)).astype(source.element.dtype))]
 
 
 def _driving(program: Program, node: Node, random: np.random.Generator) -> dict[Value, Array]:
