@@ -270,3 +270,28 @@ func.func @padded(%arg0: tensor<1x2x3x2xi8> {tosa_opt.scale = 1.000000e+00 : f64
   %14 = tosa.rescale %13, %7, %8, %9, %5 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x4x2xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x4x2xi8>
   return %10, %14 : tensor<1x1x4x2xi8>, tensor<1x1x4x2xi8>
 }
+
+// The product of the whole tensor is in another block than the step.
+// CHECK-LABEL: @step_in_a_branch(
+// CHECK: tosa.slice
+// CHECK-NEXT: tosa.matmul
+func.func @step_in_a_branch(%x: tensor<1x2x2xi8>, %c: tensor<i1>) -> (tensor<1x2x1xi32>, tensor<1x1x1xi8>) {
+  %start = tosa.const_shape {values = dense<0> : tensor<3xindex>} : () -> !tosa.shape<3>
+  %size = tosa.const_shape {values = dense<[1, 1, 2]> : tensor<3xindex>} : () -> !tosa.shape<3>
+  %w = "tosa.const"() <{values = dense<[[[90], [-70]]]> : tensor<1x2x1xi8>}> : () -> tensor<1x2x1xi8>
+  %m = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %s = "tosa.const"() <{values = dense<38> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %z8 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %z32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %other = "tosa.const"() <{values = dense<7> : tensor<1x1x1xi8>}> : () -> tensor<1x1x1xi8>
+  %whole = tosa.matmul %x, %w, %z8, %z8 : (tensor<1x2x2xi8>, tensor<1x2x1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x1xi32>
+  %chosen = "tosa.cond_if"(%c) ({
+    %row = tosa.slice %x, %start, %size : (tensor<1x2x2xi8>, !tosa.shape<3>, !tosa.shape<3>) -> tensor<1x1x2xi8>
+    %sums = tosa.matmul %row, %w, %z8, %z8 : (tensor<1x1x2xi8>, tensor<1x2x1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x1xi32>
+    %step = tosa.rescale %sums, %m, %s, %z32, %z8 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x1x1xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<1x1x1xi8>
+    tosa.yield %step : tensor<1x1x1xi8>
+  }, {
+    tosa.yield %other : tensor<1x1x1xi8>
+  }) : (tensor<i1>) -> tensor<1x1x1xi8>
+  return %whole, %chosen : tensor<1x2x1xi32>, tensor<1x1x1xi8>
+}

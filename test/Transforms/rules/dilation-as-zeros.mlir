@@ -53,7 +53,7 @@ func.func @large(%arg0: tensor<1x12x12x1xi8>) -> tensor<1x2x2x1xi8> {
 }
 
 // CHECK-LABEL: @even_dilation_is_halved(
-// CHECK-NEXT: tosa.conv2d {{.*}} -> tensor<1x1x2x1xi32>
+// CHECK-NEXT: tosa.conv2d {{.*}}dilation = array<i64: 1, 2>{{.*}} -> tensor<1x1x2x1xi32>
 // CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x2x1xi8>
 // CHECK-NEXT: return
 func.func @even_dilation_is_halved(%arg0: tensor<1x1x6x1xi8>) -> tensor<1x1x2x1xi8> {

@@ -88,3 +88,16 @@ func.func @bricks(%arg0: tensor<1x3x32xi8>) -> tensor<1x1x32xi32> {
   %5 = tosa.reduce_sum %4 {axis = 1 : i32} : (tensor<1x3x32xi32>) -> tensor<1x1x32xi32>
   return %5 : tensor<1x1x32xi32>
 }
+
+// CHECK-LABEL: @first_sum_is_shared(
+func.func @first_sum_is_shared(%arg0: tensor<1x3x2xi8>) -> (tensor<1x1x1xi32>, tensor<1x1x2xi32>) {
+  %0 = "tosa.const"() <{values = dense<1073741824> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %1 = "tosa.const"() <{values = dense<28> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %3 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %4 = tosa.rescale %arg0, %0, %1, %2, %3 {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = SINGLE_ROUND, scale32 = true} : (tensor<1x3x2xi8>, tensor<1xi32>, tensor<1xi8>, tensor<1xi8>, tensor<1xi32>) -> tensor<1x3x2xi32>
+  // expected-remark @below {{the terms are scaled}}
+  %5 = tosa.reduce_sum %4 {axis = 1 : i32} : (tensor<1x3x2xi32>) -> tensor<1x1x2xi32>
+  %6 = tosa.reduce_sum %5 {axis = 2 : i32} : (tensor<1x1x2xi32>) -> tensor<1x1x1xi32>
+  return %6, %5 : tensor<1x1x1xi32>, tensor<1x1x2xi32>
+}

@@ -32,3 +32,16 @@ func.func @square(%arg0: tensor<600x601xi8>) -> tensor<601x600xi8> {
   %0 = tosa.transpose %arg0 {perms = array<i32: 1, 0>} : (tensor<600x601xi8>) -> tensor<601x600xi8>
   return %0 : tensor<601x600xi8>
 }
+
+// The rows are gathered by a copy, so the convolution needs no stride.
+// CHECK-LABEL: @rows_beyond_the_stride(
+// CHECK-NEXT: tosa.transpose {{.*}} -> tensor<4x5x16xi8>
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<1x4x20x4xi8>
+// CHECK-NEXT: tosa.conv2d {{.*}}stride = array<i64: 1, 1>{{.*}} -> tensor<1x1x20x16xi32>
+// CHECK-NEXT: tosa.rescale {{.*}} -> tensor<1x1x20x16xi8>
+// CHECK-NEXT: tosa.reshape {{.*}} -> tensor<5x16x4xi8>
+// CHECK-NEXT: return
+func.func @rows_beyond_the_stride(%arg0: tensor<5x4x16xi8>) -> tensor<5x16x4xi8> {
+  %0 = tosa.transpose %arg0 {perms = array<i32: 0, 2, 1>} : (tensor<5x4x16xi8>) -> tensor<5x16x4xi8>
+  return %0 : tensor<5x16x4xi8>
+}

@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from guards import fires, stays
+from guards import Case, Sketch, fires, stays
 from guards.npu_parts import ONE, depthwise, i8, layer, of_unknown_scale, offsets, scaled, with_result
+from tosa_ir import ops
+from tosa_ir.graph import editing
+from tosa_passes.rewrite.attempt import Attempts
 
 QUANTISED = "2x!quant.uniform<i8:f32, 0.5>"
 
@@ -76,8 +79,56 @@ def crossed(b, number):
     return b.constant(np.reshape([1, 2], [(1, 2), (2, 1)][number]), "i8")
 
 
+class Stale(Case):
+    """Two groups are equal when the rule first looks, and then `left` edits the graph as another rule may."""
+
+    def check(self, rule):
+        module = Sketch().module(self.make)
+        with editing(module.operation) as graph, module.context:
+            attempts, ends = Attempts(graph), [n for n in graph.nodes() if isinstance(n, ops.Rescale)]
+            assert attempts.attempt(rule, ends[0]) is None
+            self.left(graph, *ends)
+            assert attempts.attempt(rule, ends[1]) is None
+
+
+def twins(b, depth=1):
+    def clamped(x, _):
+        for _ in range(depth):
+            x = b.clamp(x, 0)
+        return x
+
+    return two_groups(b, clamped)
+
+
+def without_first(graph, first, _):
+    graph.replace(first.output, first.input)
+    graph.erase(first)
+
+
+def from_argument(graph, end):
+    graph.set_input(end, 0, end.block.arguments[0])
+
+
+def beside_transposes(b):
+    x = i8(b, 2, 2)
+    return [b.transpose(x), b.transpose(x), halved(b, x), halved(b, x)]
+
+
+def from_transposes(graph, *ends):
+    for end, move in zip(ends, [node for node in graph.nodes() if isinstance(node, ops.Transpose)]):
+        graph.set_input(end, 0, move.output)
+
+
+def equal_constants(b):
+    """The builder would store equal constants once."""
+    x, first, second = i8(b, 2, 2), b.wrap(crossed(b, 0).value), b.wrap(b.constant([[3, 4]], "i8").value)
+    second.value.owner.attributes["values"] = first.value.owner.attributes["values"]
+    return [halved(b, b.bitwise_xor(x, constant)) for constant in (first, second)]
+
+
 CASES = {
     "chain-as-table": [
+        stays(lambda b: shifted(b, i8(b, 2, 3))),
         fires(lambda b: chain(b, i8(b, 2)), "table"),
         fires(lambda b: scaled(b, scaled(b, i8(b, 2), "i32"), "i8"), ""),
         stays(lambda b: scaled(b, halved(b, i8(b, 2)), "i16")),
@@ -89,6 +140,9 @@ CASES = {
         stays(lambda b: with_result(halved(b, i8(b, 2)), lambda x: b.clamp(x, -9, 9))),
     ],
     "per-channel-as-depthwise": [
+        stays(lambda b: scaled(b, b.add(scaled(b, i8(b, 2, 1), "i32"), offsets(b, 1, 3)), "i8")),
+        stays(lambda b: shifted(b, i8(b, 2, 1))),
+        stays(lambda b: scaled(b, b.add(scaled(b, i8(b, 2, 3), "i32"), 5), "i8")),
         fires(lambda b: shifted(b, i8(b, 1, 2, 3)), "reshape depthwise_conv2d rescale reshape"),
         stays(lambda b: shifted(b, i8(b, 2, 3), "i16")),
         stays(lambda b: shifted(b, i8(b))),
@@ -111,6 +165,10 @@ CASES = {
         stays(lambda b: b.add(b.x(2, t="i32"), b.x(2, t="i32"))),
     ],
     "merge-rescales": [
+        fires(lambda b: converted(b, twice(b, halved(b, i8(b, 2)))), "rescale rescale rescale add rescale"),
+        stays(
+            lambda b: converted(b, second=twice(b, scaled(b, i8(b, 2), "i32"), first=11)), "too many pairs"
+        ),
         fires(lambda b: int16_and(b, b.constant([0, 1 << 20], "i32")), "rescale add rescale"),
         stays(lambda b: converted(b, shift=[50, 51], multiplier=[ONE, ONE])),
         stays(lambda b: of_unknown_scale(b, converted(b))),
@@ -128,6 +186,12 @@ CASES = {
         stays(lambda b: of_unknown_scale(b, common(b))),
     ],
     "reuse-equal-group": [
+        Stale(twins, left=without_first),
+        Stale(beside_transposes, left=from_transposes),
+        Stale(twins, left=lambda graph, first, _: from_argument(graph, first)),
+        Stale(twins, left=lambda graph, _, second: from_argument(graph, second)),
+        stays(lambda b: twins(b, 8)),
+        fires(equal_constants, "bitwise_xor rescale"),
         stays(lambda b: two_groups(b, lambda x, _: x, "i32")),
         stays(lambda b: two_groups(b, lambda x, _: b.constant([1, 2], "i8"))),
         stays(lambda b: two_groups(b, lambda x, _: b.cast(b.cast(x, "f32"), "i8"))),

@@ -57,13 +57,50 @@ def one_step(b, other):
 
 
 def second_operand(b):
-    x, weight = b.w(1, 4, 2, t="i8"), b.w(1, 2, 2, t="i8")
-    row = b.slice(x, (0, 0, 0), (1, 1, 2))
-    return [scaled(b, b.matmul(row, weight), "i8", shift=38), b.matmul(i8(b, 1, 1, 4), x)]
+    weight = b.w(1, 2, 2, t="i8")
+    other = b.matmul(i8(b, 1, 2, 2), weight)
+    return [other, scaled(b, b.matmul(b.slice(weight, (0, 0, 0), (1, 1, 2)), weight), "i8", shift=38)]
+
+
+def multiplied_step(b):
+    """A MUL has operands like those of a MATMUL, and no attributes either."""
+    weight, (first, second) = b.w(1, 2, 2, t="i8"), b.split(i8(b, 1, 4, 2), 2, 1)
+    return [scaled(b, b.matmul(first, weight), "i8", shift=38), b.mul(second, weight)]
+
+
+def steps_of_two_types(b):
+    weight, parts = b.w(2, 1, 1, 2, t="i8"), b.split(i8(b, 1, 2, 1, 2), 2, 1)
+    return [scaled(b, b.conv2d(part, weight), t, shift=38) for part, t in zip(parts, ("i8", "i16"))]
+
+
+def first_row(b, x):
+    return b.slice(x, (0, 0, 0, 0), (1, 1, 1, 2))
+
+
+def int16_step_after_the_whole(b):
+    x, weight = b.x(1, 2, 1, 2, t="i16"), b.w(2, 1, 1, 2, t="i8")
+    pairs = (x, 22), (first_row(b, x), 23)
+    return [scaled(b, b.conv2d(y, weight), "i16", 1 << 14, shift, scale32=False) for y, shift in pairs]
+
+
+def quantised_steps(b):
+    weight, parts = b.w(2, 1, 1, 2, t="i8"), b.split(i8(b, 1, 2, 1, 2), 2, 1)
+    results = [scaled(b, b.conv2d(part, weight), "i8", shift=38) for part in parts]
+    for part in parts:
+        b.typed(part, "1x1x1x2x!quant.uniform<i8:f32, 0.5>")
+    return results
 
 
 CASES = {
+    "halve-channels": [
+        stays(lambda b: layer(b, i8(b, 1, 1, 2, 17))),
+    ],
+    "slice-into-weights": [
+        stays(lambda b: first_row(b, i8(b, 1, 1, 1, 4))),
+    ],
     "read-channels-in-place": [
+        stays(lambda b: layer(b, b.transpose(i8(b, 1, 1, 3, 2), (0, 1, 3, 2))), "pixels are moved"),
+        stays(lambda b: layer(b, shuffled(b, b.concat([i8(b, 1, 1, 1, 4), i8(b, 1, 1, 2, 4)], 2)))),
         stays(lambda b: with_result(depthwise(b, shuffled(b, i8(b, 1, 1, 2, 4))), lambda x: layer(b, x))),
         fires(lambda b: layer(b, shuffled(b, doubled(b, i8(b, 1, 1, 2, 4), 30))), "conv2d rescale"),
         stays(lambda b: layer(b, b.transpose(i8(b, 1, 1, 1, 4), (0, 1, 3, 2))), "pixels are moved"),
@@ -74,6 +111,7 @@ CASES = {
         stays(lambda b: layer(b, shuffled(b, i8(b, 1, 2048, 2048, 4))), "too large to trace"),
     ],
     "convolution-for-each-head": [
+        stays(lambda b: planes(b, i8(b, 1, 1, 3, 4), (1, 0, 2))),
         fires(
             lambda b: planes(b, linear(b), (1, 2, 0)),
             "conv2d rescale conv2d rescale concat reshape transpose",
@@ -112,6 +150,10 @@ CASES = {
         ),
     ],
     "fold-columns": [
+        fires(
+            lambda b: layer(b, b.slice(i8(b, 1, 1, 2, 6), (0, 0, 0, 0), (1, 1, 2, 3))),
+            "slice reshape conv2d rescale reshape",
+        ),
         stays(lambda b: layer(b, i8(b, 1, 1, 2, 33))),
         fires(lambda b: layer(b, i8(b, 1, 1, 6, 2)), "pad reshape conv2d rescale reshape reshape slice"),
         fires(
@@ -120,6 +162,7 @@ CASES = {
         ),
     ],
     "pointwise-in-one-row": [
+        stays(lambda b: layer(b, i8(b, 1, 3, 3, 2), kernel=(2, 2))),
         stays(lambda b: layer(b, i8(b, 1, 3, 4, 2))),
         fires(lambda b: layer(b, i8(b, 2, 1, 4, 2)), "reshape conv2d rescale reshape"),
     ],
@@ -130,9 +173,20 @@ CASES = {
         ),
     ],
     "transpose-into-kernel": [
+        stays(lambda b: layer(b, i8(b, 1, 1, 3, 2))),
+        stays(lambda b: layer(b, b.transpose(i8(b, 1, 2, 3, 2), (0, 1, 3, 2)))),
+        fires(
+            lambda b: layer(b, b.reshape(b.transpose(i8(b, 2, 1, 2, 3), (3, 0, 1, 2)), (1, 1, 3, 4))),
+            "reshape conv2d rescale",
+        ),
         stays(lambda b: layer(b, b.reshape(b.transpose(i8(b, 2, 3)), (1, 1, 3, 2)), kernel=(1, 2))),
     ],
     "all-steps-at-once": [
+        stays(multiplied_step),
+        fires(steps_of_two_types, "reshape conv2d rescale reshape slice rescale reshape slice"),
+        stays(int16_step_after_the_whole, "scaled differently"),
+        stays(quantised_steps),
+        stays(lambda b: scaled(b, b.abs(b.x(2, t="i32")), "i8")),
         fires(lambda b: steps(b, shift=32), "reshape conv2d rescale reshape slice reshape slice"),
         fires(lambda b: steps_and_whole(b, True), "conv2d rescale slice slice rescale"),
         fires(

@@ -41,6 +41,10 @@ CASES = {
         stays(lambda b: b.transpose(b.x(17, 4))),
         stays(lambda b: b.transpose(b.w(17, 4, t="i8"))),
         stays(transposed((1, 4), (1, 0))),
+        fires(
+            transposed((2, 4, 5, 16), (2, 1, 3, 0)),
+            "reshape conv2d rescale conv2d rescale conv2d rescale conv2d rescale concat reshape transpose reshape",
+        ),
         stays(transposed((2, 33, 33), (0, 2, 1)), FAR),
         fires(transposed((3, 3, 2, 8), (2, 0, 3, 1)), "reshape conv2d rescale reshape"),
         fires(transposed((5, 3, 16), (0, 2, 1)), "reshape conv2d rescale reshape"),
@@ -69,6 +73,7 @@ CASES = {
         ),
     ],
     "slice-first": [
+        stays(lambda b: b.slice(b.clamp(i8(b, 2, 2), 0), (0, 0), (1, 1))),
         fires(
             lambda b: row(b, product(b, b.transpose(i8(b, 1, 2, 3), (0, 2, 1)))),
             "slice transpose table matmul rescale",

@@ -8,7 +8,7 @@ import numpy as np
 
 from tosa_ir import ops
 from tosa_ir.analysis.constants import is_constant, number_in
-from tosa_ir.analysis.int8 import is_narrow, is_plain_rescale
+from tosa_ir.analysis.int8 import is_narrow
 from tosa_ir.analysis.layers import LAYER_ENDS, Layer, layer_ending_at
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
@@ -43,7 +43,7 @@ def _scalars(b: Example) -> Tensor:
 
 def _as_layer(end: Node, rw: Rewriter) -> tuple[Value, Layer] | Skip | None:
     """The input and the 1x1 depthwise layer of an int8 op with a constant for each channel."""
-    if not isinstance(end, ops.Rescale) or end.output.dtype != "i8" or not is_plain_rescale(end):
+    if not isinstance(end, ops.Rescale) or end.output.dtype != "i8":
         return None
     if not isinstance(end.input.producer, ops.Add | ops.Sub | ops.Mul) or not end.output.sizes:
         return None

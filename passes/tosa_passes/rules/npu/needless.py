@@ -55,7 +55,7 @@ def _forgets_offsets(node: Node) -> bool:
 
 def _reads_a_slice(node: Node, cone: Cone) -> bool:
     maker = node.inputs[0].producer
-    while isinstance(maker, ops.View) and maker in cone.members:
+    while isinstance(maker, ops.View):
         maker = maker.input.producer
     return maker not in cone.members
 

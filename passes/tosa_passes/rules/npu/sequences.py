@@ -27,14 +27,14 @@ def all_steps_at_once(end: ops.Rescale, rw: Rewriter) -> Outcome:
     whole, channels = before_reshapes(cut.input), product.inputs[0].sizes[-1]
     # The first step makes the product of the whole tensor, and the later ones find it.
     earlier = next((each.output for each in _like(product, whole) if is_before(each, end)), None)
-    steps = [] if earlier else list(_steps(product, whole))
-    if not earlier and len(steps) < 2:
+    sums = [earlier] if earlier else [step.output for step in _steps(product, whole)]
+    if not earlier and len(sums) < 2:
         return None
     if not cut.input.sizes[-1:] == cut.output.sizes[-1:] == (channels,):
         return rw.skip("the steps are not made of whole pixels")
     if end.scale32 and constant_of(end.shift).min() < 32:
         return rw.skip("its RESCALE may be undefined for the sums of other steps")
-    scalings = (user for step in steps for user in step.output.users)
+    scalings = (user for each in sums for user in each.users)
     if end.input.dtype == "i48" and not all(are_alike(end, user) for user in scalings):
         return rw.skip("the steps are scaled differently, and an NPU cannot store 48-bit sums")
     # Each scale is applied to all the steps: on the U55, Vela loses a slice between sums and their RESCALE.
@@ -68,7 +68,7 @@ def _readers(value: Value) -> Iterator[Node]:
         for user, number in pending.pop().uses:
             if isinstance(user, ops.Reshape):
                 pending.append(user.output)
-            elif number == 0 and user.outputs:
+            elif number == 0:
                 yield user
 
 

@@ -57,7 +57,7 @@ def chains_ending_at(
 
     def can_join(value: Value) -> bool:
         node = value.producer
-        if not isinstance(node, ops.Elementwise | ops.Reshape) or math.prod(value.sizes) != count:
+        if not isinstance(node, ops.Elementwise | ops.Reshape):
             return False
         if isinstance(node, ops.Rescale) and (node.per_channel or node.rounding_mode == "inexact_round"):
             return False

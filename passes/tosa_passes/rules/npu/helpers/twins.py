@@ -20,7 +20,6 @@ def are_alike(first: Node, second: Node, depth: int = _MAX_DEPTH) -> bool:
     """Whether two ops do the same to their first operands, whatever those are."""
     return (
         first.name == second.name
-        and first.output.dtype == second.output.dtype
         and first.attributes() == second.attributes()
         and all(are_equal(a, b, depth) for a, b in zip(first.inputs[1:], second.inputs[1:]))
     )
