@@ -45,7 +45,8 @@ def merge_rescales(end: ops.Rescale, rw: Rewriter) -> Outcome:
                 break
             if others is None or differs.sum() * others.size > _MAX_PAIRS:
                 return rw.skip("there are too many pairs of inputs to try")
-            if np.array_equal(*(_ends(end, op, side, own[differs], others) for own in (old, new))):
+            before, after = (_ends(end, op, side, own[differs], others) for own in (old, new))
+            if np.array_equal(before, after):
                 break
         else:
             return rw.skip("some pair of inputs would round otherwise")
