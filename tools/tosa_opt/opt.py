@@ -219,4 +219,6 @@ class _Run:
             verdict = check_steps(op, self.steps, execute, inputs=given, seed=flags.seed)
         self.instruments.say(verdict)
         if flags.check_numerics == "strict" and not verdict.passed:
-            raise TosaError("--check-numerics=strict needs every function to be checked", self.name)
+            left = [f"'{each.function}'" for each in verdict.verdicts if not each.checked]
+            which = f", and could not check {', '.join(left)}" * bool(left)
+            raise TosaError(f"--check-numerics=strict needs every function to be checked{which}", self.name)
