@@ -56,8 +56,6 @@ def assemble(divided: Divided, programs: Mapping[Part, Program]) -> int:
             )
         )
         scratch = Tensor(f"{name}_scratch", "UINT8", (program.arena,))
-        # The driver puts its own memory in the place of the fast one, which can therefore overlap the other.
-        fast = Tensor(f"{name}_scratch_fast", "UINT8", (program.fast,)) if program.fast else scratch
         arguments = next(Graph(step.module.operation).functions()).blocks[0].arguments
         # Vela drops an argument that nothing reads.
         inputs = [
@@ -65,15 +63,20 @@ def assemble(divided: Divided, programs: Mapping[Part, Program]) -> int:
             for x, value in zip(step.inputs, arguments)
             if value.uses or len(program.inputs) == len(arguments)
         ]
-        blocks.append(
-            {scratch: 0, fast: 0} | _places(inputs, program.inputs) | _places(step.outputs, program.outputs)
-        )
-        operands: list[Tensor | None] = [commands, constants, scratch, fast, *inputs]
+        blocks.append({scratch: 0} | _places(inputs, program.inputs) | _places(step.outputs, program.outputs))
+        operands: list[Tensor | None] = [commands, constants, scratch, scratch, *inputs]
         graph.operators.append(Operator(ETHOS_U, operands, step.outputs, custom_options=_OPTIONS))
     for other in divided.model.subgraphs[1:]:
         for tensor in other.tensors():
             tensor.offset = None
-    return memory.plan(graph, blocks)
+    size = memory.plan(graph, blocks)
+    # The driver puts its own memory in the place of the fast one, which therefore needs no room in the plan.
+    for op, program in zip(graph.npu_operators, programs.values()):
+        if program.fast:
+            op.inputs[3] = dataclasses.replace(
+                op.operands[2], name=f"{op.operands[2].name}_fast", shape=(program.fast,)
+            )
+    return size
 
 
 def _places(tensors: Sequence[Tensor], places: Sequence[Placed]) -> memory.Block:

@@ -24,7 +24,7 @@ from tosa_passes.targets.target import TargetError
 from tosa_passes.tflite import float_ends, placing
 from tosa_passes.tflite.assembling import separate
 from tosa_passes.tflite.checking import Check
-from tosa_passes.tflite.contest import Contest
+from tosa_passes.tflite.contest import Contest, sram_of
 from tosa_passes.tflite.files import File, our_file, velas_file
 from tosa_passes.tflite.parts import Divided
 from tosa_passes.tflite.report import report_on
@@ -65,9 +65,8 @@ def compile_tflite(
             # Read twice, since our plan is written into the tensors.
             divided = placing.divided(uncompiled(source, name), context, vela, options.curing_rules())
             model = parse(source, name)
-            return _Compilation(
-                divided, vela, options, Check(model, model.main, context, inputs, seed)
-            ).of_file(source)
+            check = Check(model, model.main, context, inputs, seed)
+            return _Compilation(divided, vela, options, check).of_file(source)
         divided = float_ends.divided(source)
         ends = dataclasses.replace(divided.model.main, operators=[step.op for step in divided.on_cpu])
         return _Compilation(divided, vela, options, Check(source, ends, context, inputs, seed)).of_module()
@@ -95,7 +94,7 @@ class _Compilation:
             raise TosaError(
                 f"no file is written, as Vela compiles the model wrongly: {wrong}", ours.model.name
             )
-        self._require_fit(ours, "")
+        self._require_fit(ours)
         return TfliteFile(ours.data, report_on(self.vela, ours, None, ""))
 
     def of_file(self, data: bytes) -> TfliteFile:
@@ -103,7 +102,7 @@ class _Compilation:
         if isinstance(baseline, str):
             if isinstance(ours := _attempt(lambda: self._rival(None)), str):
                 raise TosaError(f"{self.vela.name} refuses the model: {baseline}; and {ours}", name)
-            self._require_fit(ours, "")
+            self._require_fit(ours)
             outcome = f"the output is ours, as Vela refuses the file: {baseline}"
             return TfliteFile(ours.data, report_on(self.vela, ours, None, outcome))
         wrong = next((run.wrong for run in self._checked(baseline).runs if run.wrong), None)
@@ -111,11 +110,11 @@ class _Compilation:
         ours = _attempt(lambda: self._rival(None if wrong else contest))
         if isinstance(ours, str):
             chosen, outcome = baseline, f"the output is Vela's own, as {ours}"
-            self._require_fit(baseline, f", and {ours}")
+            self._require_fit(baseline, "Vela's own result", f", and {ours}")
         else:
             why = f"Vela's own is wrong: {wrong}" if wrong else contest.verdict(ours.price, len(ours.host))[1]
             chosen, outcome = ours, f"the output is ours, as {why}"
-            self._require_fit(ours, "")
+            self._require_fit(ours)
         if wrong:
             warn(
                 f"Vela's own result differs from TFLite Micro's: {wrong}" if chosen is baseline else outcome,
@@ -158,16 +157,14 @@ class _Compilation:
 
     def _ours(self, options: Optimize, limit: int | None) -> File:
         ours = our_file(self.divided, self.vela, options)
-        if limit is None or ours.price.sram <= limit:
+        if limit is None or (excess := sram_of(ours.price, options) - limit) <= 0:
             return ours
         # The CPU's tensors and the state need room too, so the parts get less.
-        room = max(search.after.sram for search in ours.searches) - (ours.price.sram - limit)
-        smaller = _attempt(
-            lambda: our_file(self.divided, self.vela, dataclasses.replace(options, fit_sram=max(room, 1)))
-        )
-        if isinstance(smaller, str):
-            return ours
-        return dataclasses.replace(smaller, earlier=ours.searches)
+        fitting = dataclasses.replace(options, fit_sram=limit)
+        room = max(sram_of(search.after, fitting) for search in ours.searches) - excess
+        fitting = dataclasses.replace(options, fit_sram=max(room, 1))
+        smaller = _attempt(lambda: our_file(self.divided, self.vela, fitting))
+        return ours if isinstance(smaller, str) else dataclasses.replace(smaller, earlier=ours.searches)
 
     def _checked(self, file: File) -> File:
         if self.options.run_result:
@@ -175,9 +172,9 @@ class _Compilation:
             file.run = self.check.of(file.model)
         return file
 
-    def _require_fit(self, file: File, more: str) -> None:
-        if self._limit is not None and file.price.sram > self._limit:
-            takes = f"it takes {kib(file.price.sram)}{more}"
+    def _require_fit(self, file: File, whose: str = "the result", more: str = "") -> None:
+        if self._limit is not None and (sram := sram_of(file.price, self.options)) > self._limit:
+            takes = f"{whose} takes {kib(sram)}{more}"
             raise TosaError(
                 f"the model does not fit in {kib(self._limit)} of SRAM: {takes}", self.divided.model.name
             )

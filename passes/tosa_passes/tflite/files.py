@@ -16,6 +16,7 @@ from tosa_passes.targets.ethos_u.vela import Vela
 from tosa_passes.targets.report import Run, TargetReport
 from tosa_passes.targets.target import Price
 from tosa_passes.tflite.assembling import assemble
+from tosa_passes.tflite.memory import aligned
 from tosa_passes.tflite.parts import Divided
 from tosa_passes.transforms.layout import LayoutReport
 from tosa_passes.transforms.optimize import Optimize
@@ -43,7 +44,7 @@ class File:
 
     @property
     def work(self) -> Mapping[str, int]:
-        return sum((work_in(op) for op in self.model.main.operators if op.name == ETHOS_U), Counter())
+        return sum(map(work_in, self.model.main.npu_operators), Counter())
 
 
 def work_in(op: Operator) -> Counter[str]:
@@ -88,4 +89,7 @@ def velas_file(data: bytes, divided: Divided, vela: Vela) -> File:
         for op in model.main.operators
         if op.name != ETHOS_U
     ]
+    if fast := {op.operands[3] for op in model.main.npu_operators if op.operands[3] is not op.operands[2]}:
+        ends = [x.offset + x.nbytes for x in model.main.tensors() if x.offset is not None and x not in fast]
+        price = dataclasses.replace(price, dram=aligned(max(ends)))
     return File(compiled, model, dataclasses.replace(price, size=len(compiled)), host)

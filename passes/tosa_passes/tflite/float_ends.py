@@ -13,6 +13,7 @@ import numpy as np
 from tosa_ir import ops
 from tosa_ir.analysis.int8 import is_narrow
 from tosa_ir.bindings import Module, ir_of
+from tosa_ir.builder.quantisation import quantisation_of
 from tosa_ir.diagnostics import listening
 from tosa_ir.ends import End, recorded_ends
 from tosa_ir.errors import TosaError, position_of
@@ -73,6 +74,8 @@ def _tensor(value: Value, record: End, name: str) -> Tensor:
         raise TosaError(
             f"a .tflite file for an Ethos-U cannot take or give a {value.mlir.type}", value.mlir.location
         )
+    if not record.scale and (found := quantisation_of(str(value.type.element_type))) and found.axis is None:
+        record = End(record.name, found.scales[0], found.zero_point)
     scaling = ([record.scale], [record.zero_point]) if record.scale else ((), ())
     return Tensor(record.name or name, _TYPES[value.element.dtype], shape, *scaling)
 

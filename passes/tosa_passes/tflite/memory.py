@@ -29,14 +29,14 @@ def plan(graph: Subgraph, blocks: Sequence[Block]) -> int:
         base = 0
         for low, high in clashes:
             if low < base < high:
-                base = _aligned(high)
+                base = aligned(high)
         placed |= {tensor: base + inside for tensor, inside in block.items()}
     for tensor in lives:
         tensor.offset = placed.get(tensor)
-    return max((_aligned(start + tensor.nbytes) for tensor, start in placed.items()), default=0)
+    return max((aligned(start + tensor.nbytes) for tensor, start in placed.items()), default=0)
 
 
-def _aligned(offset: int) -> int:
+def aligned(offset: int) -> int:
     return -(-offset // ALIGNMENT) * ALIGNMENT
 
 

@@ -5,15 +5,18 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 
+from tosa_ir import ops
+from tosa_ir.analysis.constants import is_constant
 from tosa_ir.bindings import Context
 from tosa_ir.errors import position_of
-from tosa_ir.graph import editing
+from tosa_ir.graph import Node, editing
 from tosa_ir.tflite.lowering import lower, pruned
 from tosa_ir.tflite.model import Model, Operator, Subgraph
 from tosa_ir.tflite.variables import ACCESSES, VARIABLE_OPS, variables_of
 from tosa_passes.rewrite import Rule
 from tosa_passes.targets.curing import cure_in_place
 from tosa_passes.targets.target import Target
+from tosa_passes.targets.trials import lacked_in
 from tosa_passes.tflite.parts import Divided, OnCpu, Part
 from tosa_passes.transforms.partition.phases import groups_in, phases_of
 
@@ -25,9 +28,12 @@ def divided(model: Model, context: Context, target: Target, cures: Sequence[Rule
     module, reasons = lower(model, context, graph)
     by_location = {op.location: op for op in graph.operators}
     with editing(module.operation) as mirror:
-        for node, reason in cure_in_place(mirror, target, cures).items():
-            if op := by_location.get(str(position_of(node.location))):
-                reasons.setdefault(op, reason)
+        # A cure for a gather reads the whole tensor, many times over, where the CPU reads a few elements.
+        marks = [(node.location, why) for node, why in lacked_in(mirror, target).items() if _is_gather(node)]
+        marks += [(node.location, why) for node, why in cure_in_place(mirror, target, cures).items()]
+    for location, reason in marks:
+        if op := by_location.get(str(position_of(location))):
+            reasons.setdefault(op, reason.partition(";")[0])  # The advice after that is for TOSA files.
     while more := _obstacles(graph, phases := _phases(model, graph, reasons)):
         reasons |= more
 
@@ -44,6 +50,10 @@ def divided(model: Model, context: Context, target: Target, cures: Sequence[Rule
             part = _cut_out(graph, phase)
             result.steps.append(Part(lower(model, context, part).module, part.inputs, part.outputs))
     return result
+
+
+def _is_gather(node: Node) -> bool:
+    return isinstance(node, ops.Gather) and not is_constant(node.indices)
 
 
 def _phases(model: Model, graph: Subgraph, on_cpu: dict[Operator, str]) -> list[list[Operator]]:

@@ -40,14 +40,13 @@ def report_on(target: Target, file: File, baseline: File | None, outcome: str) -
         ops_before=[op for search in starts for op in search.ops_before],
         ops_after=[op for search in file.searches for op in search.ops_after],
     )
-    calls = [op for op in file.model.main.operators if op.name == ETHOS_U]
     groups = [
         Group(
             f"{ETHOS_U} {n}",
             work_in(op).get("operations", 0),
             sum(x.nbytes for x in op.operands[4:] + op.outputs),
         )
-        for n, op in enumerate(calls)
+        for n, op in enumerate(file.model.main.npu_operators)
     ]
     placement = Placement(
         target.name, groups, file.host, outcome, len(baseline.host) if baseline else None, file is baseline

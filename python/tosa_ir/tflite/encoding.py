@@ -101,7 +101,7 @@ class _Encoder:
             "quantized_dimension": tensor.axis,
         }
         return {
-            "name": tensor.name.encode(),
+            "name": tensor.name.encode() or None,
             "type": _number("TensorType", tensor.type),
             "shape": _packed(tensor.shape),
             "shape_signature": tensor.signature and _packed(tensor.signature),

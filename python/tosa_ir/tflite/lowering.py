@@ -12,9 +12,10 @@ from tosa_ir import builder
 from tosa_ir.bindings import Context, Module, ir_of
 from tosa_ir.builder.core import call
 from tosa_ir.errors import TosaError
+from tosa_ir.shapes import ShapeError
 from tosa_ir.tflite.model import DTYPES, Model, Operator, Subgraph, Tensor
 from tosa_ir.tflite.operators import OPERATORS
-from tosa_ir.tflite.operators.op import Op, Unexpressed, Value, Values
+from tosa_ir.tflite.operators.op import Malformed, Op, Unexpressed, Value, Values
 from tosa_ir.tflite.variables import ACCESSES, VARIABLE_OPS, variables_of
 
 DOMAIN = "tflite"  # of the `tosa.custom` ops that stand for what is not expressed
@@ -62,23 +63,27 @@ class _Lowering:
                         f"TOSA has no type for {tensor.name!r}, which is {kind}", self._model.name
                     )
             for tensor in graph.inputs:
-                given = b.input(tensor.shape, DTYPES[tensor.type], name=tensor.name, **_scaling(tensor))
+                given = b.input(
+                    tensor.shape, DTYPES[tensor.type], name=tensor.name or None, **_scaling(tensor)
+                )
                 values.set_stored(tensor, b.with_scale(given, None))
             for op in graph.operators:
                 with b.at(op.location), np.errstate(all="ignore"):
                     try:
                         # As one call of the builder, so that an attempt which fails leaves no ops behind.
                         call(lambda _, op: self._express(op))(b, op)
-                    except Unexpressed as reason:
-                        carried[op] = str(reason)
-                        self._carry(op)
-                    except (TosaError, ArithmeticError, LookupError, ValueError) as error:
+                    except (Malformed, ShapeError, ArithmeticError, LookupError, ValueError) as error:
                         raise TosaError(f"{op.name} is malformed: {error.args[0]}", op.location) from None
+                    except (Unexpressed, TosaError) as reason:  # The builder refuses what TOSA lacks.
+                        carried[op] = reason.args[0]
+                        self._carry(op)
             try:
                 results = [b.with_scale(values.stored(x), **_scaling(x)) for x in graph.outputs]
             except (TosaError, Unexpressed) as error:
                 raise TosaError(error.args[0], self._model.name) from None
-            return Lowered(b.finish(*results, names=[tensor.name for tensor in graph.outputs]), carried)
+            return Lowered(
+                b.finish(*results, names=[tensor.name or None for tensor in graph.outputs]), carried
+            )
 
     def _express(self, op: Operator) -> None:
         if op.custom_options is not None:

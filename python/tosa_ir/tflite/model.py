@@ -90,6 +90,10 @@ class Subgraph:
     operators: list[Operator]
     name: str = "main"
 
+    @property
+    def npu_operators(self) -> list[Operator]:
+        return [op for op in self.operators if op.name == ETHOS_U]
+
     def tensors(self) -> list[Tensor]:
         used = [tensor for op in self.operators for tensor in (*op.operands, *op.outputs, *op.intermediates)]
         return list(dict.fromkeys([*self.inputs, *used, *self.outputs]))
@@ -117,4 +121,4 @@ class Model:
 
     @property
     def is_compiled(self) -> bool:
-        return any(op.name == ETHOS_U for graph in self.subgraphs for op in graph.operators)
+        return any(graph.npu_operators for graph in self.subgraphs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -99,9 +100,10 @@ class _Parser:
             raise TosaError(f"{name} has '{part}', which is not read")
         if tensor.shape[:1] == (-1,):
             tensor.shape = (1, *tensor.shape[1:])
-        if len(tensor.shape) > MAX_RANK or min(tensor.shape, default=0) < 0 or tensor.size > _MAX_ELEMENTS:
+        sizes = [size for size in tensor.shape[: MAX_RANK + 1] if size]
+        if len(tensor.shape) > MAX_RANK or min(sizes, default=1) < 0 or math.prod(sizes) > _MAX_ELEMENTS:
             raise _corrupt(f"{name} has the shape {list(tensor.shape[: MAX_RANK + 1])}")
-        if tensor.data is not None and tensor.nbytes:
+        if tensor.data is not None and (tensor.nbytes or not tensor.size):
             if len(tensor.data) < tensor.nbytes:
                 raise _corrupt(f"{name} takes {tensor.nbytes} bytes, but has {len(tensor.data)}")
             tensor.data = tensor.data[: tensor.nbytes]

@@ -19,6 +19,8 @@ ALIGNMENT = 16  # of data, as the Ethos-U's driver wants its commands and weight
 # In a table's dictionary: that the file has a field there which the package does not know.
 UNKNOWN = "unknown field"
 
+_TABLE_BYTES = 12  # Lists may share a table, so each counts this much against the reader's allowance.
+
 # The generated code does not say what an offset points to. These are tables; the rest are bytes.
 _TABLES = {
     "operator_codes": "OperatorCode", "subgraphs": "SubGraph", "buffers": "Buffer", "metadata": "Metadata",
@@ -81,6 +83,7 @@ def defaults(table: str) -> dict[str, Any]:
 def decode(reader: Reader, position: int, table: str) -> dict[str, Any]:
     """A table and all that it holds. Strings and lists of numbers are bytes. Absent objects are None."""
     fields, values = _fields(table), defaults(table)
+    reader.span(0, _TABLE_BYTES)
     for number, at in reader.stored(position):
         field = fields.get(number)
         inner = field and _table_in(table, field.name, values)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tosa_ir.errors import TosaError
 from tosa_ir.tflite import schema
 from tosa_ir.tflite.fixed_point import Factor
 from tosa_ir.tflite.model import Tensor
 from tosa_ir.tflite.operators.op import (
     Lowering,
+    Malformed,
     Op,
     Unexpressed,
     Value,
@@ -21,6 +21,7 @@ from tosa_ir.tflite.operators.op import (
     zero_of,
 )
 
+_MAX_GROUPS = 4096  # Each takes a convolution of its own.
 _SAME = 0  # of TFLite's paddings
 # For each type of input: that of the weights, and of the sums.
 _TYPES = {"f32": ("f32", "f32"), "i8": ("i8", "i32"), "i16": ("i8", "i48")}
@@ -30,7 +31,7 @@ def _steps(op: Op) -> tuple[list[int], list[int]]:
     """The strides and the dilations."""
     found = [op.option(f"stride_{s}") for s in "hw"], [op.option(f"dilation_{s}_factor", 1) for s in "hw"]
     if min(found[0] + found[1]) < 1:
-        raise TosaError("its strides and dilations must be positive")
+        raise Malformed("its strides and dilations must be positive")
     return found
 
 
@@ -86,7 +87,9 @@ class _Layer:
         op, number = self._op, self._places[2]
         if op.has(number) and op.input(number).data is None and self._sums != "i48":
             return op.part(op.shaped(op[number], [-1]), 0, first, count)
-        array = op.array(number).ravel()[first : first + count] if op.has(number) else np.zeros(count)
+        array = (
+            op.array(number).ravel()[first : first + count] if op.has(number) else np.broadcast_to(0, count)
+        )
         return op.b.constant(array, self._sums)
 
     def finished(self, sums: Value, first: int = 0) -> Value:
@@ -116,6 +119,8 @@ def _conv(op: Op) -> Value:
     filters, height, width, depth = layer.shape
     x, pad = _windowed(op, layer.x, (height, width))
     groups = sizes_of(x)[3] // depth
+    if groups > _MAX_GROUPS:
+        raise Unexpressed(f"it has more than {_MAX_GROUPS} groups")
     each, parts = filters // groups, []
     for group in range(groups):
         channels = op.part(x, 3, group * depth, depth) if groups > 1 else x

@@ -7,8 +7,16 @@ import math
 
 import numpy as np
 
-from tosa_ir.errors import TosaError
-from tosa_ir.tflite.operators.op import Lowering, Op, Unexpressed, Value, dtype_of, sizes_of, zero_of
+from tosa_ir.tflite.operators.op import (
+    Lowering,
+    Malformed,
+    Op,
+    Unexpressed,
+    Value,
+    dtype_of,
+    sizes_of,
+    zero_of,
+)
 
 
 def _reshape(op: Op) -> Value:
@@ -53,7 +61,7 @@ def _strided_slice(op: Op) -> Value:
         found = taken[axis][None if from_start else start : None if to_end or is_one else stop : step]
         taken[axis] = found[:1] if is_one else found
     if not all(taken):
-        raise TosaError("it takes nothing")
+        raise Malformed("it takes nothing")
     spans = [abs(each[-1] - each[0]) + 1 for each in taken]
     if tuple(spans) != shape:
         x = op.b.slice(x, [min(each[0], each[-1]) for each in taken], spans)

@@ -34,6 +34,10 @@ _HELD_AS = {"UINT8": "INT8", "INT4": "INT8"}
 _MAX_DENSE_ELEMENTS = 1024
 
 
+class Malformed(TosaError):
+    """The operator does not fit its tensors."""
+
+
 class Unexpressed(Exception):
     """Why an operator is carried through as it is."""
 
@@ -81,13 +85,13 @@ class Values:
     def __getitem__(self, tensor: Tensor) -> Value:
         if tensor not in self._held:
             if tensor.data is None and tensor.nbytes:
-                raise TosaError(f"nothing has computed the tensor {tensor.name!r}")
+                raise Malformed(f"nothing has computed the tensor {tensor.name!r}")
             self._held[tensor] = self.initial(tensor)
         return self._held[tensor]
 
     def set(self, tensor: Tensor, value: Value) -> None:
         if value.dtype != dtype_of(tensor) or _long_sizes(value.shape) != _long_sizes(tensor.shape):
-            raise TosaError(f"it gives {value!r} for {tensor.type} of shape {list(tensor.shape)}")
+            raise Malformed(f"it gives {value!r} for {tensor.type} of shape {list(tensor.shape)}")
         self._held[tensor] = self.shaped(
             value if value.scale is None else self.b.with_scale(value, None), tensor.shape
         )
@@ -129,7 +133,7 @@ class Op:
 
     def __init__(self, operator: Operator, values: Values) -> None:
         if not operator.outputs:
-            raise TosaError("it has no result")
+            raise Malformed("it has no result")
         self.name, self.b, self.values, self.shaped = operator.name, values.b, values, values.shaped
         self.inputs, self.outputs, self.result = operator.inputs, operator.outputs, operator.outputs[0]
         self._options = operator.options
@@ -142,7 +146,7 @@ class Op:
 
     def input(self, number: int) -> Tensor:
         if number >= len(self.inputs) or (tensor := self.inputs[number]) is None:
-            raise TosaError(f"it lacks input {number}")
+            raise Malformed(f"it lacks input {number}")
         return tensor
 
     def array(self, number: int) -> Array:
@@ -152,7 +156,7 @@ class Op:
 
     def numbers(self, number: int) -> list[int]:
         if (array := self.array(number)).dtype.kind != "i":
-            raise TosaError(f"its input {number} must hold integers")
+            raise Malformed(f"its input {number} must hold integers")
         return list(map(int, array.ravel()))
 
     def axes(self, number: int, rank: int) -> list[int]:

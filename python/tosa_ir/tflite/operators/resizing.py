@@ -11,9 +11,10 @@ import numpy as np
 from tosa_ir.builder.composites import ResizeMode
 from tosa_ir.errors import TosaError
 from tosa_ir.tflite.fixed_point import rounded
-from tosa_ir.tflite.operators.op import Lowering, Op, Unexpressed, Value
+from tosa_ir.tflite.operators.op import Lowering, Malformed, Op, Unexpressed, Value
 
 _MAX_SIDE = 16384  # TOSA's
+_MAX_GATHERED = 2**20
 
 
 class _Sampling(NamedTuple):
@@ -27,7 +28,7 @@ class _Sampling(NamedTuple):
 def _sides(op: Op) -> list[tuple[int, int]]:
     """The heights of the input and of the result, and their widths."""
     if len(op.input(0).shape) != 4 or len(op.result.shape) != 4:
-        raise TosaError("it takes and gives 4 dimensions")
+        raise Malformed("it takes and gives 4 dimensions")
     if max(*op.input(0).shape[1:3], *op.result.shape[1:3]) >= _MAX_SIDE:
         raise Unexpressed("it is too large for TOSA")
     return list(zip(op.input(0).shape, op.result.shape))[1:3]
@@ -70,6 +71,8 @@ def _nearest(op: Op) -> Value:
         with contextlib.suppress(Unexpressed):
             return _resized(op, samplings, "nearest")[0]
     batch, _, width, depth = op.input(0).shape
+    if math.prod(op.result.shape[:3]) > _MAX_GATHERED:
+        raise Unexpressed("it is too large for a list of its sources")
     indices = (sources[0][:, None] * width + sources[1]).ravel()
     picked = op.b.gather(
         op.b.reshape(op[0], (batch, -1, depth)), np.broadcast_to(indices, (batch, indices.size))
