@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from typing import IO, Literal, TypeAlias
 
@@ -72,7 +71,7 @@ def replacing(path: str, announce: Callable[[str], object] | None = None) -> Ite
         with open(partial, "xb") as file:
             yield file
         if os.path.exists(path):
-            shutil.copymode(path, partial)
+            os.chmod(partial, os.stat(path).st_mode & 0o7777)
         os.replace(partial, os.path.realpath(path))
     except BrokenPipeError:
         raise
