@@ -20,6 +20,7 @@ from tosa_ir import ops
 from tosa_ir.analysis.int8 import widens
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.limits import MAX_FOLD_BYTES, MAX_RANK
+from tosa_ir.unions import Unions
 
 # A step on the way may be this large whatever its operands are, and otherwise this many times their size.
 _ALWAYS_EVALUATED_BYTES, _MAX_STEP_GROWTH = 2**27, 4
@@ -39,7 +40,7 @@ class Plan:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._facts: dict[Value, _Facts] = {}
-        self._leaders: dict[Value, Value] = {}  # of the groups of values that share data
+        self._sharing = Unions[Value]()  # values that share data
         known = self._facts.keys()
         for node in graph.nodes():
             if node.inputs and node.is_pure:
@@ -59,7 +60,7 @@ class Plan:
         read = [value for value in self._facts if not all(map(self._is_folded, value.users))]
         groups: dict[Value, list[Value]] = {}
         for value in self._facts:
-            groups.setdefault(self._leader(value), []).append(value)
+            groups.setdefault(self._sharing.leader(value), []).append(value)
         ends = self._without_those_that_stay(read, set())
         chosen = [value for group in groups.values() for value in self._affordable(group, ends)]
         return sorted(chosen, key=lambda value: self._facts[value].number)
@@ -140,7 +141,7 @@ class Plan:
         )
         for value, facts in zip(node.inputs, operands):
             if not facts.is_splat:
-                self._leaders[self._leader(value)] = self._leader(result)
+                self._sharing.join(value, result)
 
     def _add_leaf(self, value: Value) -> _Facts:
         node = value.producer
@@ -159,12 +160,6 @@ class Plan:
         if largest.narrow_bits is not None or largest.is_splat or value.element.kind == "b":
             return largest.narrow_bits
         return value.element.bits if value.element.bits < node.output.element.bits else None
-
-    def _leader(self, value: Value) -> Value:
-        leaders = self._leaders
-        while (above := leaders.get(value, value)) is not value:
-            leaders[value] = value = leaders.get(above, above)
-        return value
 
 
 def _width(value: Value) -> int:
