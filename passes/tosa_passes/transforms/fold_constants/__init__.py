@@ -14,7 +14,7 @@ from tosa_passes.driver.stages import Stage
 from tosa_passes.driver.watching import watcher
 from tosa_passes.rewrite import apply_rules
 from tosa_passes.rules.views import view_into_constants
-from tosa_passes.transforms.fold_constants.plan import Plan
+from tosa_passes.transforms.fold_constants.plan import Folds
 
 __all__ = ["FOLD_CONSTANTS", "FoldConstants", "fold_constants"]
 
@@ -34,7 +34,7 @@ class FoldConstants(Pass):
 
 def fold_constants(graph: Graph) -> None:
     edit.erase_unused(graph, graph.nodes())
-    plan = Plan(graph)
+    plan = Folds(graph)
     evaluator, pending, folded = Evaluator(), plan.ends()[::-1], []
     settled: set[Value] = set()
     while pending:

@@ -36,7 +36,7 @@ class _Facts(NamedTuple):
     is_rescaled: bool = False  # whether a rescale went into it
 
 
-class Plan:
+class Folds:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._facts: dict[Value, _Facts] = {}
