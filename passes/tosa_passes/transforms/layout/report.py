@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tosa_passes.targets.report import TargetReport
-
 if TYPE_CHECKING:
+    from tosa_passes.targets.report import TargetReport
     from tosa_passes.transforms.partition.report import Placement
 
 JSON_VERSION = 1
@@ -160,6 +158,8 @@ def _json(report: LayoutReport) -> str:
         fields["target"] = report.target.as_json()
     if report.placement:
         fields["placement"] = report.placement.as_json()
+    import json  # Few runs need it.
+
     return json.dumps({"version": JSON_VERSION, **fields}, indent=2)
 
 
