@@ -9,9 +9,9 @@ import pytest
 
 import tosa_ir
 from random_graphs import random_graph
+from tosa_ir.arrays import read_arrays, write_arrays
 from tosa_ir.graph import Graph
 from tosa_ir.interpreter.comparison import compare
-from tosa_opt.arrays import read_arrays, write_arrays
 from tosa_opt.interface import inputs_for, outputs_for
 from tosa_passes.checking.llvm_engine import CompiledFunction
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tosa_ir.arrays import portable, write_arrays
 from tosa_ir.bindings import Context, Module, new_context
 from tosa_ir.diagnostics import listening, warn
 from tosa_ir.errors import Diagnostic, TosaError
@@ -25,7 +26,6 @@ from tosa_ir.interpreter.custom import Reference
 from tosa_ir.interpreter.inputs import find_inputs
 from tosa_ir.ops import Variable
 from tosa_ir.types import Array
-from tosa_opt.arrays import portable, write_arrays
 from tosa_opt.inputs import display_name, held_bytes, read_module
 from tosa_opt.interface import inputs_for, outputs_for
 from tosa_opt.output import opened, refuse_to_overwrite
