@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from tosa_ir import ops
 from tosa_ir.graph import Node, Value
+from tosa_ir.unions import Unions
 from tosa_passes.targets.target import Price
 from tosa_passes.targets.trials import Trial
 
@@ -47,13 +48,7 @@ def groups_of(trial: Trial, likenesses: Sequence[Hashable], users: Sequence[Sequ
     `likenesses` and `users` describe each op as it was before the trial.
     """
     numbers = {node: number for number, node in enumerate(trial.numbered)}
-    leaders = {anchor: anchor for anchor in trial.changes}
-
-    def leader(anchor: int) -> int:
-        while leaders[anchor] != anchor:
-            leaders[anchor] = anchor = leaders[leaders[anchor]]
-        return anchor
-
+    unions = Unions[int]()
     first_like: dict[Hashable, int] = {}
     eraser: dict[int, int] = {}
     maker: dict[Node, int] = {}
@@ -67,11 +62,11 @@ def groups_of(trial: Trial, likenesses: Sequence[Hashable], users: Sequence[Sequ
                 related.append(maker[node])
         maker.update(dict.fromkeys(change.made, anchor))
         for other in related:
-            leaders[leader(other)] = leader(anchor)
+            unions.join(other, anchor)
 
     groups: dict[int, Group] = {}
     for anchor, change in trial.changes.items():
-        group = groups.setdefault(leader(anchor), Group())
+        group = groups.setdefault(unions.leader(anchor), Group())
         group.anchors.append(anchor)
         group.erased.update(numbers[node] for node in change.erased if node in numbers and node.inputs)
         group.made += [node for node in change.made if not node.erased]

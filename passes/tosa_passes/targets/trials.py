@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from tosa_ir.bindings import Module, Operation, ir_of
+from tosa_ir.bindings import Module, Operation, copy_module
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, Node
 from tosa_ir.meanings import Meaning
@@ -104,13 +104,7 @@ class Trial:
     """A copy of a module. `numbered` holds its ops by their numbers in the round; None if one has gone."""
 
     def __init__(self, original: Operation) -> None:
-        ir = ir_of(original)
-        self.module: Module = ir.Module.create(original.location)
-        for index in range(len(original.attributes)):
-            named = original.attributes[index]
-            self.module.operation.attributes[named.name] = named.attr
-        for child in original.regions[0].blocks[0].operations:
-            child.operation.clone(ip=ir.InsertionPoint(self.module.body))
+        self.module: Module = copy_module(original)
         self.graph = Graph(self.module.operation)
         self.numbered: Sequence[Node | None] = self.graph.nodes()
         self.changes: dict[int, Change] = {}  # of the last step

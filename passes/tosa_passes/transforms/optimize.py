@@ -11,10 +11,9 @@ from typing import Literal
 from tosa_ir.bindings import Operation
 from tosa_ir.errors import TosaError
 from tosa_ir.graph import Graph, editing
-from tosa_passes.driver.base import Pass
 from tosa_passes.driver.stages import Stage, run_stage
 from tosa_passes.rewrite import Rule
-from tosa_passes.rewrite.rules_pass import checked_names, names_in, names_option
+from tosa_passes.rewrite.rules_pass import PassWithRules, names_in, skip_option
 from tosa_passes.rules.catalogue import SIMPLIFY, proposals
 from tosa_passes.targets.target import Target
 from tosa_passes.transforms.infer_shapes import infer_shapes
@@ -68,12 +67,12 @@ _TARGET_OPTIONS = *_VELA_OPTIONS, "max_sram", "trials", "fit_sram", "max_dram", 
 
 
 @dataclass(frozen=True)
-class Optimize(LayoutOptions, Pass):
+class Optimize(LayoutOptions, PassWithRules):
     """Infer shapes, simplify, and choose layouts. With a target, keep only what it prices lower."""
 
     name = "tosa-optimize"
 
-    skip: Sequence[str] = names_option("rules and stages to turn off, as NAME,NAME")
+    skip: Sequence[str] = skip_option()
     rules: Sequence[Rule] = rules_option()
     target: str | Target = field(
         default="",
@@ -104,8 +103,7 @@ class Optimize(LayoutOptions, Pass):
     )
 
     def __post_init__(self) -> None:
-        if self.skip:
-            checked_names(self.skip, self.own_parts(), self.name)
+        super().__post_init__()
         if self.trials < 1:
             raise TosaError(f"option 'trials' of '{self.name}' must be at least 1, not {self.trials}")
         for key, option in self.options().items():
@@ -115,9 +113,6 @@ class Optimize(LayoutOptions, Pass):
                 and getattr(self, option.name) != option.default
             ):
                 raise TosaError(f"option '{key}' of '{self.name}' needs a target")
-
-    def own_parts(self) -> dict[str, str]:
-        return self.parts() | {rule.name: rule.summary for rule in self.rules}
 
     @classmethod
     def parts(cls) -> dict[str, str]:
