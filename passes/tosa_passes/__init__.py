@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tosa_passes.transforms.legalize import Legalize
     from tosa_passes.transforms.optimize import Optimize
     from tosa_passes.transforms.partition import Partition
+    from tosa_passes.transforms.quantize import QuantizationReport, Quantize
     from tosa_passes.transforms.reduce_transposes import ReduceTransposes
     from tosa_passes.transforms.simplify import Simplify
     from tosa_passes.transforms.to_tensor import ToTensor
@@ -44,6 +45,8 @@ __all__ = [
     "Pass",
     "PassError",
     "Price",
+    "QuantizationReport",
+    "Quantize",
     "ReduceTransposes",
     "Rewriter",
     "Rule",
@@ -63,6 +66,7 @@ __all__ = [
 
 _HOMES = {class_name: f"transforms.{module}" for module, class_name in OUR_PASSES.values()} | {
     "LayoutReport": "transforms.layout",
+    "QuantizationReport": "transforms.quantize",
     **dict.fromkeys(["Example", "Outcome", "Rewriter", "Rule", "rule", "rules_pass"], "rewrite"),
     **dict.fromkeys(["Miscompiled", "Price", "Target"], "targets.target"),
     "compile_tflite": "tflite.compiling",

@@ -15,6 +15,7 @@ from tosa_passes.driver.base import Pass
 OUR_PASSES = {
     "tosa-optimize": ("optimize", "Optimize"),
     "tosa-legalize": ("legalize", "Legalize"),
+    "tosa-quantize": ("quantize", "Quantize"),
     "tosa-partition": ("partition", "Partition"),
     "tosa-simplify": ("simplify", "Simplify"),
     "tosa-optimize-layout": ("layout", "OptimizeLayout"),

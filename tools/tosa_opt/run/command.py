@@ -15,6 +15,7 @@ import numpy as np
 from tosa_ir.arrays import portable, write_arrays
 from tosa_ir.bindings import Context, Module, new_context
 from tosa_ir.diagnostics import listening, warn
+from tosa_ir.ends import recorded_ends
 from tosa_ir.errors import Diagnostic, TosaError
 from tosa_ir.formats import is_tflite
 from tosa_ir.graph import Node
@@ -23,6 +24,7 @@ from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.arguments import checked_inputs
 from tosa_ir.interpreter.comparison import compare, computed_elements, tolerance_of
 from tosa_ir.interpreter.custom import Reference
+from tosa_ir.interpreter.floats import real_outputs, stored_inputs
 from tosa_ir.interpreter.inputs import find_inputs
 from tosa_ir.ops import Variable
 from tosa_ir.types import Array
@@ -68,7 +70,9 @@ def _run(flags: RunFlags, status: Status) -> int:
         inputs = compiled.random_inputs(flags.seed or 0)
     elif flags.random:
         inputs, outputs = _random_run(interpreter, function, flags.seed or 0)
-    inputs = checked_inputs(function, inputs)
+    if flags.floats and not any(end.scale for side in recorded_ends(function.op) for end in side):
+        raise TosaError("--floats needs a model that records its scales; a .tosa file cannot", flags.model)
+    inputs = checked_inputs(function, stored_inputs(function, inputs) if flags.floats else inputs)
     run: Callable[[], list[Array]] = partial(interpreter.run, function, inputs)
     if compiled:
         run = partial(compiled.run, inputs)
@@ -79,6 +83,7 @@ def _run(flags: RunFlags, status: Status) -> int:
         run, outputs = _through_llvm(module, function, inputs, optimise=bool(flags.repeat)), None
         status.stage(f"running {name_of(function)}")
     outputs = run() if outputs is None else outputs
+    outputs = real_outputs(function, outputs) if flags.floats else outputs
     timing = _timing(run, flags.repeat) if flags.repeat else None
 
     if flags.output:

@@ -31,6 +31,7 @@ class RunFlags:
     )
     random: bool = switch("make up valid inputs; -o then saves them too")
     seed: int | None = flag(None, "the seed for --random (default 0)", "N", whole_number())
+    floats: bool = switch("take and give floats, by the scales that a quantised model records")
     function: str | None = flag(None, "the function to run (default: main, or the only one)", "NAME")
     output: str | None = flag(
         None, "save the results; an .npy file can hold just one", "OUT.npz", names=("o",)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from tosa_passes.targets.report import TargetReport
     from tosa_passes.transforms.partition.report import Placement
+    from tosa_passes.transforms.quantize.report import QuantizationReport
 
 JSON_VERSION = 1
 
@@ -58,6 +59,7 @@ class LayoutReport:
     savings: tuple[tuple[str, int], ...] = ()  # the bytes that each further option would save
     target: TargetReport | None = None
     placement: Placement | None = None
+    quantization: QuantizationReport | None = None
 
     @property
     def transposes_after(self) -> int:
@@ -115,6 +117,7 @@ def _text(report: LayoutReport) -> str:
         lines += [f"bytes written: {report.written_before:,} -> {report.written_after:,}", *permuted]
         lines += [f"note: {option} would move {saved:,} bytes fewer" for option, saved in report.savings]
         lines += [f"note: {note}" for note in report.notes]
+    lines += report.quantization.lines() if report.quantization else []
     # Names come from the model, and must not reach a terminal as control codes.
     return "\n".join("".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines)
 
@@ -160,6 +163,8 @@ def _json(report: LayoutReport) -> str:
         fields["placement"] = report.placement.as_json()
     import json  # Few runs need it.
 
+    if report.quantization:
+        fields["quantization"] = report.quantization.as_json()
     return json.dumps({"version": JSON_VERSION, **fields}, indent=2)
 
 
