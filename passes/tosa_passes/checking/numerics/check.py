@@ -21,6 +21,7 @@ from tosa_passes.checking.numerics.blame.replay import blame
 from tosa_passes.checking.numerics.function_check import FunctionCheck
 from tosa_passes.checking.numerics.pairing.program import Version
 from tosa_passes.checking.numerics.report import Changed, NotChecked, NumericsReport, Verdict
+from tosa_passes.checking.numerics.stretches import changes_values, check_around
 from tosa_passes.driver.pipeline import Pipeline, Step, run_steps, steps_of
 from tosa_passes.driver.watching import watched_by
 from tosa_passes.rewrite.meanings import meanings_of
@@ -42,6 +43,9 @@ def check_numerics(
     original = module.operation
     steps = steps_of(pipeline, original)
     copy = copy_of(original, steps)
+    if any(map(changes_values, steps)):
+        check = functools.partial(check_steps, seed=seed, meanings=meanings)
+        return check_around(copy, steps, functools.partial(run_steps, copy), check, inputs)
     execute = functools.partial(run_steps, copy, steps)
     return check_steps(copy, steps, execute, inputs=inputs, seed=seed, meanings=meanings, original=original)
 

@@ -104,8 +104,9 @@ class RareValues:
         for source in (value for value in self._changed if value.is_float or value.element.bits > 16):
             path, value = list[Node](), source
             while user := next((op for op in value.users if self._pair.before.is_link(op, value)), None):
-                if not (user.copies or (user.op_name and user.output.maybe_shape == value.maybe_shape)):
-                    break  # It broadcasts, or is no TOSA.
+                is_alike = isinstance(user, ops.Elementwise) and user.output.maybe_shape == value.maybe_shape
+                if not (user.copies or is_alike):
+                    break
                 path.append(user)
                 value = user.output
                 if isinstance(user, _STEPPING) and not (isinstance(user, ops.Cast) and value.is_float):
