@@ -9,6 +9,7 @@ import pytest
 
 import tosa_ir
 from tosa_ir import TosaError, ops
+from tosa_ir.diagnostics import listening
 from tosa_passes import Example, Optimize, Price, Target, run
 from tosa_passes.rules.npu.helpers import examples
 from tosa_passes.targets.fitting.planner import COUNTS, Options, Planner, Steps
@@ -192,6 +193,12 @@ class WithOptions(Memory):
 
 
 def test_an_option_of_the_target_that_would_do_is_named():
+    said = []
+    with listening(said.append):
+        fitted(wide_temporaries, WithOptions(), 10_000)
+    assert [each.message for each in said] == [
+        "tight would do: with it, the input takes 1.0 KiB and 7 elements"
+    ]
     with pytest.raises(TosaError, match="note: tight would need less") as raised:
         fitted(wide_temporaries, WithOptions(), 1000)
     assert "useless" not in str(raised.value)

@@ -192,6 +192,7 @@ FORMS = [
     ),
     (lambda b: b.clamp(rescaled(b, product(b)), 0, 9), "slice table matmul rescale clamp reshape"),
     (reshaped_product, "slice reshape table matmul reshape"),
+    (lambda b: b.clamp(image(b), 0, 9), "slice clamp"),
     (lambda b: product(b, "f32"), "slice matmul"),
     (lambda b: b.reduce_max(image(b), 3), "slice table reduce_max reshape"),
     (lambda b: b.argmax(image(b), 3), "slice table argmax reshape"),

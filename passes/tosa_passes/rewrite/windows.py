@@ -70,8 +70,8 @@ def _misreads_a_slice(node: Node) -> bool:
 
 
 def _is_new_slice(x: Data) -> bool:
-    """Whether a slice makes it, perhaps through reshapes."""
+    """Whether a slice makes it, perhaps through views, which Vela may find to move nothing."""
     maker = None if isinstance(x, Value) else x.value.owner
-    while (name := getattr(maker, "name", None)) == ops.Reshape.op_name and maker:
+    while (name := getattr(maker, "name", None)) in (ops.Reshape.op_name, ops.Transpose.op_name) and maker:
         maker = maker.operands[0].owner
     return name == ops.Slice.op_name

@@ -34,7 +34,7 @@ CASES = {
         fires(lambda b: hungry_on_the_left(b, b.mul), "tile reduce_max abs mul"),
         stays(lambda b: hungry_on_the_left(b, b.sub), "runs first already"),
         stays(lambda b: hungry_on_the_left(b, lambda *both: b.concat(both, 1)), "runs first already"),
-        stays(lambda b: b.add(hungry(b, b.x(1, 4, t="i32")), b.w(1, 4, t="i32"))),
+        stays(lambda b: b.add(hungry(b, b.x(1, 4, t="i32")), b.abs(b.w(1, 4, t="i32")))),
         stays(lambda b: b.add(hungry(b, b.x(1, 4, t="i32")), b.x(1, 4, t="i32"))),
         stays(shared),
         stays(widened),

@@ -12,14 +12,14 @@ from tosa_passes.rewrite.windows import remade
 from tosa_passes.rules.fitting.stored import is_copyable, is_stored
 
 
-def branch_of(value: Value) -> list[Node]:
-    """The ops that serve only this value, which has one use. Each comes after those that it reads."""
+def branch_of(join: Node, value: Value) -> list[Node]:
+    """The ops that serve only this operand of the op. Each comes after those that it reads."""
     found, pending, uses_met = [], [value], dict[Value, int]()
     while pending:
         each = pending.pop()
         uses_met[each] = uses_met.get(each, 0) + 1
         node = each.producer
-        if node and uses_met[each] == len(each.uses) and node.block is value.block and is_copyable(node):
+        if node and uses_met[each] == len(each.uses) and node.block is join.block and is_copyable(node):
             found.append(node)
             pending += node.inputs
     return found[::-1]
@@ -27,7 +27,7 @@ def branch_of(value: Value) -> list[Node]:
 
 def _hunger(branch: list[Node]) -> int:
     """The most bytes that the tensors inside a branch take at one of its ops."""
-    inside = {node.output for node in branch[:-1] if is_stored(node.output) and not is_constant(node.output)}
+    inside = {node.output for node in branch[:-1] if is_stored(node.output)}
     return max(
         sum(x.type.nbytes() for x in inside.intersection(node.inputs + node.outputs)) for node in branch
     )
@@ -39,7 +39,7 @@ def hungriest_branch_first(join: ops.Binary | ops.Concat, rw: Rewriter) -> Outco
     branches = {
         number: branch
         for number, value in enumerate(join.data_inputs)
-        if value.block is join.block and not is_constant(value) and (branch := branch_of(value))
+        if not is_constant(value) and (branch := branch_of(join, value))
     }
     hungers = {number: _hunger(branch) for number, branch in branches.items()}
     if len(set(hungers.values())) < 2:

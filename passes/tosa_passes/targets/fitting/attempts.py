@@ -25,7 +25,7 @@ def reordered(base: Result, pricing: Pricing, goal: Objective) -> Result:
     nodes, peaks = base.best.trial.graph.nodes(), base.best.price.peaks
 
     def has_excess(join: Node) -> bool:
-        inside = (node for value in join.inputs for node in branch_of(value))
+        inside = (node for value in join.inputs for node in branch_of(join, value))
         return not peaks or any(peaks.get(node.op, 0) > goal.sram for node in inside)
 
     anchors = pricing.gate.anchors(hungriest_branch_first, nodes)

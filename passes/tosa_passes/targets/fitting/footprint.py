@@ -102,13 +102,14 @@ class Footprint:
         shape = self.tensors[steps[-1]][0].sizes if self.steps.can_drop[steps[-1]] else ()
         found = [self._along(steps, axis, size) for axis, size in enumerate(shape) if size > 1]
         memory, cost, axes = np.array(found or [np.full((3, len(COUNTS)), np.inf)]).swapaxes(0, 1)
-        # Rows lie side by side in memory, so a later axis has to be clearly better.
         at = list(steps)
         burden = memory / (self.steps.sizes[at].sum() + 1) + cost / self.steps.costs[at].sum()
+        # Rows lie side by side in memory, so a later axis has to be clearly better.
         best = np.argmin(burden + 0.02 * axes, axis=0), np.arange(len(COUNTS))
         return Options(memory[best], cost[best], axes[best])
 
     def _along(self, steps: Sequence[int], axis: int, size: int) -> Array:
+        """The rows of `Options` for one axis. Halos add up on the way back from the last step."""
         wanted, last_reader = {steps[-1]: Link(steps[-1], axis, 0)}, {steps[-1]: -1}
         halos = []
         for step in reversed(steps):

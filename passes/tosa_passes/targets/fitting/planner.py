@@ -42,6 +42,7 @@ class Steps(NamedTuple):
         return last
 
     def read_at(self, step: int, source: int) -> int:
+        """A concat that begins early has by then taken in the sources that are ready."""
         return int(self.begins[step]) if source < self.begins[step] else step
 
     def held(self, last_readers: Array, dropped: Iterable[int] = ()) -> Array:
@@ -133,6 +134,7 @@ class Planner:
 
     def forbid(self, strips: Strips) -> None:
         self._options(strips.steps).cost[strips.pieces == COUNTS] = np.inf
+        self._smallest = None
 
     def _aimed(self, state: State, budget: float) -> Plan:
         return self._finished(self._improved(state, budget, _PENALTIES[-1]), budget)
@@ -163,15 +165,10 @@ class Planner:
         dropped = state.dropped ^ flips
         last_reader = state.last_reader.copy()
         for step in reversed(_reached(flips, self._sources, dropped, and_beyond=True)):
-            readers = [
-                last_reader[each]
-                if each in dropped
-                else each
-                if step in dropped
-                else self._steps.read_at(each, step)
-                for each in self._readers[step]
-            ]
-            last_reader[step] = max([step, *readers])
+            last_reader[step] = step
+            for reader in self._readers[step]:
+                turn = reader if step in dropped else self._steps.read_at(reader, step)
+                last_reader[step] = max(last_reader[step], last_reader[reader] if reader in dropped else turn)
         changed = _reached(flips, self._readers, dropped, and_beyond=True)
         return self._changed(state._replace(last_reader=last_reader), dropped, changed)
 
