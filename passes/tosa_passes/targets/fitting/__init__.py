@@ -10,7 +10,6 @@ import dataclasses
 from collections.abc import Callable
 from typing import TypeAlias
 
-from tosa_ir.diagnostics import warn
 from tosa_passes.targets.fitting.advice import advice, alternatives
 from tosa_passes.targets.fitting.attempts import reordered, with_strips
 from tosa_passes.targets.fitting.shortfall import shortfall
@@ -27,8 +26,8 @@ def fit(
     pricing: Pricing,
     limit: int | None,
     improve: Improve,
-    max_dram: int = 0,
-    advise: Callable[[str], None] = warn,
+    max_dram: int,
+    advise: Callable[[str], None],
 ) -> Result:
     """With no limit, the smallest result is taken. `advise` hears if the target does better alone."""
     goal = Objective(pricing.target.noise, limit or 0, max(start.best.price.dram, max_dram), counts_size=True)

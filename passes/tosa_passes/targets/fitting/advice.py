@@ -13,7 +13,7 @@ from tosa_passes.targets.trials import Priced
 
 def alternatives(given: Priced, pricing: Pricing, limit: int | None) -> dict[str, Price]:
     """The input's price under each such option."""
-    found = {}
+    found: dict[str, Price] = {}
     for option, target in pricing.target.thrifty_variants(limit).items():
         with contextlib.closing(target):
             for _, price in pricing.ask([(option, given.trial)] * pricing.has_trials(), target):
