@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import importlib.util
-import sys
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
-from tosa_ir.errors import TosaError, raised_at
+from tosa_ir.errors import TosaError
 from tosa_passes.driver.base import Pass
+from tosa_passes.driver.importing import imported
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -46,20 +43,6 @@ def passes_in(path: str) -> list[type[Pass]]:
     if not defined and not rules:
         raise TosaError("the plug-in defines no subclass of tosa_passes.Pass with a name, and no rule", path)
     return list(dict.fromkeys(defined or [rules_pass(Path(path).stem.replace("_", "-"), rules)]))
-
-
-def imported(path: str) -> ModuleType:
-    loader = SourceFileLoader(f"tosa_opt_plugin_{Path(path).stem}", path)
-    spec = importlib.util.spec_from_loader(loader.name, loader)
-    assert spec is not None
-    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)  # Dataclasses look there.
-    try:
-        loader.exec_module(module)
-    except Exception as error:
-        raise TosaError(
-            f"cannot load the plug-in: {type(error).__name__}: {error}", raised_at(error, path)
-        ) from error
-    return module
 
 
 def _is_pass(found: object) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from tosa_ir.errors import TosaError
 from tosa_ir.meanings import Meaning
-from tosa_passes.driver.plugins import imported
+from tosa_passes.driver.importing import imported
 from tosa_passes.rewrite.rule import Rule
 
 

@@ -47,3 +47,21 @@ func.func @floats_keep_their_sides(%x: tensor<1x4xf32>) -> tensor<1x4xf32> {
   %3 = tosa.maximum %1, %2 : (tensor<1x4xf32>, tensor<1x4xf32>) -> tensor<1x4xf32>
   return %3 : tensor<1x4xf32>
 }
+
+// A branch that lies outside a region is not moved into it.
+// CHECK-LABEL: @outside(
+// CHECK-NEXT: tosa.abs
+// CHECK-NEXT: tosa.tile
+func.func @outside(%x: tensor<1x4xi32>, %go: tensor<i1>) -> tensor<1x4xi32> {
+  %times = tosa.const_shape {values = dense<[8, 1]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %0 = tosa.abs %x : (tensor<1x4xi32>) -> tensor<1x4xi32>
+  %1 = tosa.tile %x, %times : (tensor<1x4xi32>, !tosa.shape<2>) -> tensor<8x4xi32>
+  %2 = tosa.reduce_max %1 {axis = 0 : i32} : (tensor<8x4xi32>) -> tensor<1x4xi32>
+  %3 = tosa.cond_if %go : tensor<i1> -> tensor<1x4xi32> {
+    %4 = tosa.sub %0, %2 : (tensor<1x4xi32>, tensor<1x4xi32>) -> tensor<1x4xi32>
+    tosa.yield %4 : tensor<1x4xi32>
+  } else {
+    tosa.yield %x : tensor<1x4xi32>
+  }
+  return %3 : tensor<1x4xi32>
+}
