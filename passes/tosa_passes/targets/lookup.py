@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from tosa_ir.errors import TosaError
-from tosa_passes.driver import plugins
+from tosa_passes.driver.importing import imported
 from tosa_passes.driver.spelling import suggestion
 from tosa_passes.targets.ethos_u import vela
 from tosa_passes.targets.target import Target
@@ -27,7 +27,7 @@ def find_target(name: str | Target, **vela_options: Any) -> Target:
 
 
 def _in_file(path: str) -> Target:
-    module = plugins.imported(path)
+    module = imported(path)
     defined = {found for found in vars(module).values() if _is_target(found)}
     defined = {found for found in defined if found.__module__ == module.__name__}
     if len(defined) != 1:
