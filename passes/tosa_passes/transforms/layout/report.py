@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -161,8 +162,6 @@ def _json(report: LayoutReport) -> str:
         fields["target"] = report.target.as_json()
     if report.placement:
         fields["placement"] = report.placement.as_json()
-    import json  # Few runs need it.
-
     if report.quantization:
         fields["quantization"] = report.quantization.as_json()
     return json.dumps({"version": JSON_VERSION, **fields}, indent=2)
