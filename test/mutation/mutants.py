@@ -56,14 +56,20 @@ def run_lit_file(name):
         assert not command([*flags, "--check-numerics=strict", "-o", str(out)], _NoSupervisor())
 
 
+def module_at(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts[1:]).removesuffix(".__init__")
+
+
 def rules_near(path):
-    """The rules in a file. If it has none, those in its folder, or in the nearest above that has any."""
+    """The rules in a file and in those that import it. If it has none, also those of the nearest folder."""
     from tosa_passes.rules.catalogue import all_rules
 
     homes = {name: Path(rule.function.__code__.co_filename).resolve() for name, rule in all_rules().items()}
+    imports = f"from {module_at(path)} import "
+    users = {name for name, home in homes.items() if imports in home.read_text()}
     for place in path, *path.parents:
         if found := {name for name, home in homes.items() if place in (home, home.parent)}:
-            return found
+            return found | users
     return set(homes)
 
 
@@ -75,8 +81,7 @@ class Trial:
 
     def pytest_runtestloop(self, session):
         for path in self.paths:
-            parts = path.relative_to(ROOT).with_suffix("").parts[1:]
-            importlib.import_module(".".join(parts).removesuffix(".__init__"))
+            importlib.import_module(module_at(path))
         names = set().union(*map(rules_near, self.paths))
         tests = {name: functools.partial(run_lit_file, name) for name in sorted(names)}
         for item in session.items:

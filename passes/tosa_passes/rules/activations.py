@@ -8,7 +8,7 @@ from tosa_ir import ops
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
-from tosa_passes.rewrite.matching import FLOATS, other_operand, uniform, with_constant
+from tosa_passes.rewrite.matching import FLOATS, maker, other_operand, uniform, with_constant
 from tosa_passes.rules.scales.affine import affine_of
 
 
@@ -82,8 +82,10 @@ def _attention(b: Example) -> Tensor:
 @rule(ops.Select, exact=True, reads=ops.ReduceAll)
 def masked_softmax(select: ops.Select, rw: Rewriter) -> Outcome:
     """select(all(x == -inf), 0, softmax(x)) -> the same from the maximum and the sum, one for each line."""
-    every, found = select.condition.made_by(ops.ReduceAll), _softmax_of(select.on_false)
-    if every is None or found is None or (x := _infinite(every.input)) is None:
+    if (found := _softmax_of(select.on_false)) is None:
+        return None
+    every = maker(select.condition, ops.ReduceAll)
+    if (x := _infinite(every.input)) is None:
         return None
     exponentials, scale, maximum = found
     reciprocal = scale.made_by(ops.Reciprocal)
@@ -91,7 +93,7 @@ def masked_softmax(select: ops.Select, rw: Rewriter) -> Outcome:
     if total is None or total.input is not exponentials:
         return None
     widening = x.made_by(ops.Cast) if x.dtype == "f64" else None
-    if maximum.input not in (x, widening and widening.input):
+    if maximum.input not in (x, widening.input if widening else x):
         return rw.skip("the mask is that of another tensor")
     if repr(uniform(select.on_true)) != "0.0" or select.on_false.type is not select.output.type:
         return rw.skip("a masked line does not become zeros of the softmax's shape")

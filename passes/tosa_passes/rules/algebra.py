@@ -206,7 +206,7 @@ def cast_of_cast(outer: ops.Cast, rw: Rewriter) -> Outcome:
     if source.kind != "f" and middle.kind == "f" and result.kind in "iu" and not _holds_every(result, source):
         return rw.skip("a float saturates where an integer wraps")
     is_direct = profiles.Signature((source.name,), (result.name,)) in profiles.signatures(outer.name)
-    if not is_direct and profiles.is_in_tosa_1_0(inner) and profiles.is_in_tosa_1_0(outer):
+    if not is_direct and profiles.is_in_tosa_1_0(outer):
         return rw.skip("TOSA has no such cast")
     return rw.copy(outer, input=inner.input)
 

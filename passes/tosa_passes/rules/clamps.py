@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from tosa_ir import ops
 from tosa_ir.builder import Tensor
-from tosa_ir.ops import Node, Value
+from tosa_ir.ops import Value
 from tosa_passes.rewrite import Example, Outcome, Rewriter, Skip, rule
 from tosa_passes.rewrite.matching import FLOATS, is_not_broadcast, maker, uniform, with_constant
+
+_Bounding = ops.Maximum | ops.Minimum | ops.Clamp
 
 
 class _Bounds(NamedTuple):
@@ -29,11 +31,11 @@ def _bounds_of_clamp(clamp: ops.Clamp) -> _Bounds:
     return _Bounds(clamp.input, clamp.min_val, clamp.max_val, clamp.min_val if ignores else math.nan)
 
 
-def _bounds_of(node: Node | None) -> _Bounds | None:
+def _bounds_of(node: _Bounding) -> _Bounds | None:
     """None unless the op does what a clamp does."""
     if isinstance(node, ops.Clamp):
         return _bounds_of_clamp(node)
-    if not isinstance(node, ops.Maximum | ops.Minimum) or (pair := with_constant(node)) is None:
+    if (pair := with_constant(node)) is None:
         return None
     if (bound := uniform(pair[1])) is None or math.isnan(bound) or not is_not_broadcast(pair[0], node):
         return None
@@ -74,10 +76,11 @@ def _clamps(b: Example) -> Tensor:
 
 
 @rule(ops.Maximum, ops.Minimum, ops.Clamp, reads=(ops.Maximum, ops.Minimum, ops.Clamp))
-def bounds_as_clamp(node: ops.Maximum | ops.Minimum | ops.Clamp, rw: Rewriter) -> Outcome:
+def bounds_as_clamp(node: _Bounding, rw: Rewriter) -> Outcome:
     """minimum(maximum(x, a), b) -> clamp(x, a, b), for floats. A zero may change its sign."""
     if not node.output.is_float or (outer := _bounds_of(node)) is None:
         return None
+    assert isinstance(outer.input.producer, _Bounding)
     inner = _bounds_of(outer.input.producer)
     return _one_clamp(inner, outer, rw) if inner else None
 

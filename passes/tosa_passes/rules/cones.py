@@ -100,7 +100,7 @@ def _through_floats(node: Node, axis: int) -> dict[int, int] | None:
 @rule(ops.Slice)
 def slice_before_product(cut: ops.Slice, rw: Rewriter) -> Outcome:
     """slice(f(x @ w)) -> f(slice(x) @ w), so that a last layer computes only the token that is kept."""
-    cone = None if cut.input.is_shared else Cone.of(cut, _through_floats)
+    cone = Cone.of(cut, _through_floats)
     if cone is None or not any(isinstance(node, ops.MatMul | ops.Conv2d) for node in cone.members):
         return None
     kept, sources = cut.output.sizes[cone.axis] / cut.input.sizes[cone.axis], cone.sources()

@@ -83,7 +83,7 @@ def _groups(old: Sequence[int], new: Sequence[int]) -> list[tuple[range, range]]
         first_i, first_j = i, j
         if i < len(old) and old[i] == 1:
             i += 1
-        elif j < len(new) and new[j] == 1:
+        elif new[j] == 1:
             j += 1
         else:
             i, j = i + 1, j + 1

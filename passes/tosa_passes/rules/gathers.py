@@ -83,7 +83,7 @@ class _Reader:
             )
         else:
             return None
-        return form.moved(lambda array: np.tile(array, multiples)) if min(multiples) > 0 else None
+        return form.moved(lambda array: np.tile(array, multiples)) if -1 not in multiples else None
 
 
 def _summed(form: _Form, axis: int, sizes: tuple[int, ...]) -> _Form | None:

@@ -149,7 +149,7 @@ def _sum(b: Example) -> Tensor:
 
 def _samples_each_pixel(resize: ops.Resize) -> bool:
     (y_n, y_d, x_n, x_d), edges = resize.scale.numbers, resize.offset.numbers + resize.border.numbers
-    return resize.input.type is resize.output.type and (y_n, x_n) == (y_d, x_d) and not any(edges)
+    return (y_n, x_n) == (y_d, x_d) and not any(edges)
 
 
 @rule(ops.Resize, exact=True)

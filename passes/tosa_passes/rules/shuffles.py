@@ -58,7 +58,7 @@ def _reordered(node: Node, back: Array) -> tuple[dict[str, Any], Array] | None:
         each = node.channels // len(back)
         after = (back[:, None] * each + np.arange(each)).reshape(-1)
     elif isinstance(node, ops.Rescale):
-        names = ["multiplier", "shift"] if node.per_channel else []
+        names = ["multiplier", "shift"]
     elif isinstance(node, ops.Elementwise):
         names = [name for name, x in zip(node.operand_names, node.data_inputs) if x.made_by(ops.Constant)]
     for name in names:

@@ -120,7 +120,7 @@ def _keeps_channels(view: ops.View) -> bool:
     """Whether each element keeps its index in the last dimension."""
     *others, channels = view.input.shape or (1,)
     moved = factors.after_view(np.arange(channels or 0).reshape([1] * len(others) + [-1]), view)
-    return moved is not None and moved.size == channels and moved.shape[-1:] == (channels,)
+    return moved is not None and moved.shape[-1:] == (channels,)
 
 
 def _factor(constant: Value, view: ops.View) -> Array | None:

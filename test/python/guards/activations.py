@@ -84,6 +84,12 @@ CASES = {
         stays(lambda b: masked(b)[::2], USED),
     ],
     "cubic-by-horner": [
+        stays(
+            lambda b: [
+                shift := b.typed(b.typed(b.x(1, t="i32"), "1xi8") + b.typed(b.x(1, t="i32"), "1xi8"), "1xi8"),
+                b.rewired(b.x(3) * 2, 2, shift),
+            ][1]
+        ),
         stays(lambda b: cubic(b, x := b.x(3), cube=b.pow(x, 2))[0]),
         stays(lambda b: cubic(b, x := b.x(3), cube=b.tanh(x))[0]),
         stays(lambda b: cubic(b, x := b.x(3), cube=x * b.x(3) * x)[0]),

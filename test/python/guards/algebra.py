@@ -1,10 +1,15 @@
 from guards import fires, stays
+from tosa_ir import ops
 
 LOSES, NO_CAST = "the first cast may change a value", "TOSA has no such cast"
 
 
 def casts(b, first, second, third):
     return b.cast(b.cast(b.x(4, t=first), second), third)
+
+
+def after_idle_cast(b, t):
+    return b.cast(b.foreign(ops.Cast, [x := b.x(4, t=t)], x), "f32")
 
 
 def three_tensors(b):
@@ -46,6 +51,8 @@ CASES = {
     ],
     "select-on-not": [stays(lambda b: b.select(c := b.x(3, t="i1"), b.logical_not(c), b.x(3, t="i1")))],
     "cast-of-cast": [
+        fires(lambda b: after_idle_cast(b, "i8"), "cast"),
+        fires(lambda b: after_idle_cast(b, "f16"), "cast"),
         stays(lambda b: casts(b, "i8", "i1", "i8"), LOSES),
         stays(lambda b: casts(b, "f16", "i32", "f16"), LOSES),
         stays(lambda b: casts(b, "i16", "f16", "i16"), LOSES),

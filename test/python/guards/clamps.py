@@ -16,6 +16,7 @@ def unsigned_clamps(b):
 
 CASES = {
     "clamp-of-clamp": [
+        fires(lambda b: b.clamp(b.clamp(b.x(3, t="i8"), 1, 5), -3, 4, nan_mode="ignore"), "clamp"),
         stays(lambda b: b.clamp(b.clamp(b.x(3), 1, 2), -3, 0), "a zero could change its sign"),
         stays(lambda b: b.clamp(b.clamp(b.x(3), -0.0, 2), 0, 6), "a zero could change its sign"),
         fires(lambda b: b.clamp(b.clamp(b.x(3), 0, 2), 0, 6), "clamp"),

@@ -21,6 +21,16 @@ def weighted(b, scale):
 
 CASES = {
     "slice-before-product": [
+        stays(lambda b: b.slice(layer(b), [0, 0, 0], [1, 8, 8])),
+        stays(lambda b: [first(b, (z := b.abs(y := layer(b))) * z), y]),
+        stays(lambda b: first(b, conv(b, pad=(0, 0, 1, 1)))),
+        fires(lambda b: first(b, conv(b)), "slice conv2d"),
+        stays(lambda b: first(b, b.pinned(b.x(1, 8, 2)) @ b.w(1, 2, 8))),
+        fires(
+            lambda b: first(b, b.cast(b.quantised(b.x(1, 8, 2, t="i8")), "f32") @ b.w(1, 2, 8)),
+            "cast slice matmul",
+            runs=False,
+        ),
         stays(lambda b: b.slice(layer(b), [0, 0, 0], [1, 1, 1])),
         stays(lambda b: [first(b, y := layer(b)), y]),
         stays(lambda b: first(b, (y := layer(b)) + b.transpose(y, [0, 2, 1]))),

@@ -22,6 +22,8 @@ def widened(b, *shape, t="f16", to="f32"):
 
 CASES = {
     "split-fused-layer": [
+        stays(lambda b: b.slice(b.x(1, None, 2) @ b.w(1, 2, 4), [0, 1, 0], [1, -1, 2])),
+        stays(lambda b: b.slice(b.reshape(b.reshape(layer(b), [3, 2, 2]), [3, 4]), [0, 0], [3, 3]), CHANNELS),
         stays(lambda b: half(b, b.x(1, 3, 2) @ b.x(1, 2, 4))),
         stays(lambda b: half(b, layer(b, "i8"))),
         stays(lambda b: half(b, layer(b) + b.x(1, 3, 4))),

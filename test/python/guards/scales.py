@@ -30,7 +30,7 @@ def large(b):
 def tied(b, *tails, weight=large):
     """Convolutions with one weight, each followed by one of these functions."""
     weight = weight(b)
-    return [tail(conv(b, b.x(1, 1, 1, weight.shape[-1]), weight)) for tail in tails]
+    return [tail(conv(b, b.x(1, 1, 1, weight.shape[-1]), weight, b.w(weight.shape[0]))) for tail in tails]
 
 
 def by(scale):
@@ -42,6 +42,12 @@ def chained(b):
     weight = large(b)
     first, second = (conv(b, b.x(1, 1, 1, 20), weight) for _ in range(2))
     return (first + second) * 2
+
+
+def gated_twins(b):
+    """The first scale reaches only one of the two uses before it."""
+    first, second, third = tied(b, *[lambda x: x] * 3)
+    return [first * second * 2, third * 2]
 
 
 def gate(b, x, scale=0.5, inside=None):
@@ -64,6 +70,25 @@ def splat_layers(b, columns, shared):
 
 CASES = {
     "scale-into-producer": [
+        fires(lambda b: b.reshape(layer(b), [6]) * [2, 3, 2, 3, 2, 3], "matmul reshape"),
+        fires(lambda b: b.reshape(layer(b, columns=4), [6, 2, 1]) * b.w(2, 1), "matmul reshape"),
+        fires(lambda b: b.reshape(layer(b, b.x(1, None, 2)), [-1, 2]) * b.w(2), "matmul reshape"),
+        fires(lambda b: b.reshape(conv(b, b.x(None, 3, 1, 2)), [-1, 2]) * b.w(2), "conv2d reshape"),
+        fires(lambda b: b.reshape(conv(b, b.x(None, None, 1, 2)), [-1, 2]) * 2, "conv2d reshape"),
+        stays(lambda b: b.reshape(conv(b, b.x(None, 1, 1, 2)), [2, 2]) * b.w(2), CHANNELS),
+        stays(
+            lambda b: b.typed(
+                b.typed(b.reshape(conv(b, b.x(None, None, 1, 2)), [2, -1, 2]), "?x?x2xf32") * b.w(2),
+                "?x?x2xf32",
+            ),
+            CHANNELS,
+        ),
+        fires(lambda b: (1 - conv(b)) * b.w(3, 1), "conv2d mul"),
+        stays(lambda b: layer(b) * 1e20 * 1e20, OVERFLOW),
+        fires(lambda b: b.concat([layer(b, b.x(1, None, 2)), layer(b)], 1) * 2, "matmul matmul concat"),
+        fires(lambda b: tied(b, by(2), by(2), weight=lambda b: b.w(400, 1, 1, 400)), "conv2d conv2d"),
+        stays(lambda b: tied(b, lambda x: [b.custom("sink", [x], [([1], "f32")]), b.x(1)][1], by(2)), SHARED),
+        stays(gated_twins, SHARED),
         stays(lambda b: b.x(3, t="i32") * 2),
         stays(lambda b: b.pinned(b.pinned(layer(b)) * 2), BROADCAST),
         stays(lambda b: b.typed(layer(b), "1x?x2xf32") * 2, BROADCAST),
@@ -145,6 +170,8 @@ CASES = {
         fires(chained, "conv2d conv2d add"),
     ],
     "scale-into-consumers": [
+        stays(lambda b: b.x(3) * 2 * math.inf, AFTER),
+        stays(lambda b: [zero := b.x(1) * 2, b.rewired(b.w(1, 2, 3) @ b.x(1, 3, 2), 2, zero)][1], AFTER),
         stays(lambda b: [layer(b, y) for y in [b.x(1, 3, 2) * 2] * 49], AFTER),
         stays(lambda b: layer(b, b.reshape(b.pinned(b.reshape(b.x(1, 3, 2) * 2, [6])), [1, 3, 2])), AFTER),
         stays(lambda b: b.cast(b.cast(b.x(3) * 2, "i32"), "f32") * 3, AFTER),
@@ -153,7 +180,7 @@ CASES = {
         stays(lambda b: layer(b, b.x(1, 3, 2) * ROWS), CHANNELS),
         fires(lambda b: b.w(1, 2, 3) @ (b.x(1, 3, 2) * ROWS), "matmul"),
         stays(lambda b: b.x(3) * 2 + 1, AFTER),
-        stays(lambda b: b.reduce_sum(b.x(1, 3, 2) * b.w(2), 2) * b.w(1, 3, 2), AFTER),
+        stays(lambda b: b.reduce_sum(b.x(1, 3, 2) * b.w(2), 2) * 3, AFTER),
         fires(lambda b: layer(b, b.reduce_sum(b.x(1, 3, 2) * [1, 2], 1)), "reduce_sum matmul"),
         stays(lambda b: layer(b, b.reshape(b.x(None, 3) * b.w(3), [1, -1, 2])), CHANNELS),
         fires(lambda b: layer(b, b.slice(b.x(1, 3, 4) * b.w(4), [0, 0, 1], [1, 3, 2])), "slice matmul"),

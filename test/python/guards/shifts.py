@@ -23,6 +23,7 @@ def conv(b, x, weight=0.25, bias=1):
 
 CASES = {
     "shift-into-consumers": [
+        stays(lambda b: b.pinned(conv(b, b.x(1, 1, 1, 2) + 1)), AFTER),
         stays(lambda b: linear(b, b.x(1, 3, 4) + math.inf), "is not finite"),
         stays(lambda b: b.tanh(b.x(3, t="f16") - 1), AFTER),
         stays(lambda b: b.cast(b.x(3) + 1, "i32") + 1, AFTER),

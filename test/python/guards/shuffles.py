@@ -26,6 +26,14 @@ def unknown_rows(b):
 
 CASES = {
     "shuffle-into-weights": [
+        stays(
+            lambda b: conv(
+                b, b.reshape(b.transpose(b.reshape(b.x(1, 1, 1, None), [-1, 2, 3]), [0, 2, 1]), [1, 1, 1, -1])
+            )
+        ),
+        stays(
+            lambda b: conv(b, b.typed(shuffled(b, b.typed(b.x(1, 2, 2, 6), "?x?x2x6xf32")), "?x?x2x6xf32"))
+        ),
         stays(lambda b: conv(b, b.x(1, 2, 2, 6))),
         stays(lambda b: conv(b, shuffled(b) + b.x(1, 2, 2, 6))),
         stays(lambda b: conv(b, shuffled(b) + b.w(2, 2, 2, 6))),

@@ -39,6 +39,10 @@ CASES = {
         ),
     ],
     "concat-of-concats": [
+        fires(
+            lambda b: shared(b.concat([b.x(1)] * 64), lambda x: b.concat([x, b.concat([b.x(1), b.x(1)])])),
+            "concat concat",
+        ),
         stays(lambda b: b.concat([b.concat([b.x(2, 1), b.x(2, 1)], 1), b.x(2, 2)])),
         stays(
             lambda b: shared(b.concat([b.x(2), b.x(2)]), lambda x: b.concat([x, b.x(1)])), "has another use"
@@ -57,6 +61,7 @@ CASES = {
         stays(lambda b: b.concat([b.slice(x := b.x(4), [0], [2]), b.abs(x)])),
     ],
     "pad-of-pad": [
+        stays(lambda b: [fill := b.pad(b.x(1), 0), b.rewired(padded(b, b.x(2)), 2, fill)][1]),
         stays(lambda b: shared(padded(b, b.x(2)), lambda x: padded(b, x)), "has another use"),
         stays(
             lambda b: b.rewired(padded(b, b.rewired(padded(b, b.x(2)), 2, b.x(1))), 2, b.x(1)), "may differ"

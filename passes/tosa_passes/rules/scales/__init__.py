@@ -46,10 +46,11 @@ def _own_their_weights(edits: Sequence[Edit]) -> bool:
     for edit in edits:
         if edit.is_shared_weight:
             alike.setdefault(edit.old, []).append(edit)
-    return all(
-        len(group) == len(weight.uses) and all(edit.is_like(group[0]) for edit in group)
-        for weight, group in alike.items()
-    )
+    for weight, group in alike.items():
+        first, *others = [np.asarray(edit.scale) for edit in group]
+        if len(group) != len(weight.uses) or not all(np.array_equal(first, other) for other in others):
+            return False
+    return True
 
 
 def _waits_for_next_scale(node: ops.Binary, scale: Array) -> bool:
@@ -90,7 +91,7 @@ def _with_twins(node: Node, edits: list[Edit]) -> list[Edit] | Skip:
         if isinstance(found := edits_before(own.input, own.scale, None), Skip):
             return _SHARED
         nodes = {mul, *[edit.node for edit in found]}
-        if not edited.isdisjoint(nodes) or not any(edit.is_like(shared) for edit in found):
+        if not edited.isdisjoint(nodes):
             return _SHARED
         edits += [*found, neutralised(mul)]
         edited |= nodes

@@ -125,11 +125,8 @@ class Edit(NamedTuple):
             return False
         if math.prod(old.sizes) > MAX_EAGER_ELEMENTS:
             return True
-        return old.array is not None and bool(maker(old, ops.Constant).resource)
-
-    def is_like(self, other: Edit) -> bool:
-        """Whether both scale one constant in one way."""
-        return self.old is other.old and np.array_equal(np.asarray(self.scale), np.asarray(other.scale))
+        data_of(old)  # How a constant is stored is known once it has been read.
+        return bool(maker(old, ops.Constant).resource)
 
 
 def constant_edit(node: ops.Binary, scale: Array | None, shift: Array | None) -> Edit | Skip:
@@ -155,8 +152,7 @@ def carry_out(edits: Sequence[Edit], rw: Rewriter, freed: Value | None = None) -
     shared: dict[Value, Array] = {}  # Such a weight gets one scale at all its uses.
     growth, changes = -_bytes_freed(freed) if freed else 0, []
     for change in edits:
-        new = shared.get(change.old) if change.is_shared_weight else None
-        if new is None:
+        if (new := shared.get(change.old)) is None:
             if isinstance(edited := _edited(change), Skip):
                 return edited
             new = edited

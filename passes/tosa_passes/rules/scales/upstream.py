@@ -82,7 +82,7 @@ class _WayBack:
     def convolution(self, conv: ops.Convolution) -> Edits:
         if not (conv.weight.made_by(ops.Constant) and conv.bias.made_by(ops.Constant)):
             return _NO_CONSTANT
-        if not (is_plain_float(conv.weight) and conv.bias.dtype == conv.output.dtype):
+        if not is_plain_float(conv.weight):
             return _NO_CONSTANT
         if self.axes - {conv.rank - 1}:
             return _NOT_BY_CHANNEL
@@ -162,10 +162,7 @@ class _WayBack:
         return all(value.shape[axis] == self.scale.shape[axis] for axis in self.axes)
 
     def slice(self, node: ops.Slice) -> Edits:
-        if any(
-            node.start.numbers[axis] or node.input.shape[axis] != node.output.shape[axis]
-            for axis in self.axes
-        ):
+        if any(node.input.shape[axis] != node.output.shape[axis] for axis in self.axes):
             return _NOT_BY_CHANNEL
         return edits_before(node.input, self.scale, self.shift, self.distance)
 
