@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -40,14 +40,11 @@ def check_numerics(
     `inputs` are for `main`, or without one for each function that they fit. Others get seeded random inputs.
     `meanings` are for custom ops, besides those that stand beside the passes and their rules.
     """
-    original = module.operation
-    steps = steps_of(pipeline, original)
-    copy = copy_of(original, steps)
+    steps = steps_of(pipeline, module.operation)
+    copy, check = copy_of(module.operation, steps), partial(check_steps, seed=seed, meanings=meanings)
     if any(map(changes_values, steps)):
-        check = functools.partial(check_steps, seed=seed, meanings=meanings)
-        return check_around(copy, steps, functools.partial(run_steps, copy), check, inputs)
-    execute = functools.partial(run_steps, copy, steps)
-    return check_steps(copy, steps, execute, inputs=inputs, seed=seed, meanings=meanings, original=original)
+        return check_around(copy, steps, partial(run_steps, copy), check, inputs)
+    return check(copy, steps, partial(run_steps, copy, steps), inputs=inputs, original=module.operation)
 
 
 def check_steps(
@@ -71,12 +68,12 @@ def check_steps(
     private = {path for path, function in before.functions.items() if visibility_of(function) == "private"}
     for path, function in sorted(before.functions.items(), key=lambda item: item[0] in private):
         position = position_of(function.location)
-        if path in private and path not in given:
-            if path not in after.functions:
-                continue
-            if function in called:
-                verdicts[path] = Verdict(path, True, "through its callers", position)
-                continue
+        is_internal = path in private and path not in given
+        if is_internal and path not in after.functions:
+            continue
+        if is_internal and function in called:
+            verdicts[path] = Verdict(path, True, "through its callers", position)
+            continue
         check = FunctionCheck(path, before, given.get(path), seed)
         with watched_by(None), listening(None), np.errstate(all="ignore"):
             try:

@@ -16,10 +16,9 @@ from tosa_ir.types import Array
 from tosa_passes.checking.numerics.judging.coverage import Coverage, untried_change
 from tosa_passes.checking.numerics.judging.difference import Agreement
 from tosa_passes.checking.numerics.judging.judge import Judge, Void
-from tosa_passes.checking.numerics.pairing.layers import Survey
+from tosa_passes.checking.numerics.pairing.layers import Survey, Twins, find_twins
 from tosa_passes.checking.numerics.pairing.pair import Pair
 from tosa_passes.checking.numerics.pairing.program import Program, Version
-from tosa_passes.checking.numerics.pairing.twins import Twins, find_twins
 from tosa_passes.checking.numerics.report import Changed, NotChecked
 from tosa_passes.checking.numerics.running.rare import RareValues
 from tosa_passes.checking.numerics.running.run import Cuts, Point, Run

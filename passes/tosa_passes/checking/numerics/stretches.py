@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from tosa_ir.bindings import Operation
-from tosa_ir.errors import position_of
+from tosa_ir.errors import Diagnostic, position_of
 from tosa_ir.graph import Graph
 from tosa_ir.graph.functions import name_of
 from tosa_ir.interpreter.floats import stored_inputs
@@ -28,7 +29,7 @@ def check_around(
     inputs: Sequence[Array] | None,
 ) -> NumericsReport:
     """`execute` runs some of the steps on `op` in place, and `check` is `check_steps`."""
-    reports, place = list[NumericsReport](), ""
+    verdicts, warnings, place = list[Verdict](), list[Diagnostic](), ""
     stretches = [(is_lossy, list(group)) for is_lossy, group in itertools.groupby(steps, changes_values)]
     for number, (is_lossy, stretch) in enumerate(stretches):
         if is_lossy:
@@ -40,11 +41,9 @@ def check_around(
             continue
         found = check(op, stretch, partial(execute, stretch), inputs=inputs)
         place = place or f"before {stretches[number + 1][1][0].name}"
-        verdicts = [
-            Verdict(x.function, x.checked, f"{place}, {x.detail}", x.position) for x in found.verdicts
-        ]
-        reports.append(NumericsReport(tuple(verdicts), found.warnings))
-    if not reports:
+        verdicts += [replace(each, detail=f"{place}, {each.detail}") for each in found.verdicts]
+        warnings += found.warnings
+    if all(map(changes_values, steps)):
         reason = f"{steps[0].name} is meant to change values, and reports by how much"
-        return NumericsReport((Verdict(name_of(main), False, reason, position_of(main.location)),))
-    return NumericsReport(sum((x.verdicts for x in reports), ()), sum((x.warnings for x in reports), ()))
+        verdicts.append(Verdict(name_of(main), False, reason, position_of(main.location)))
+    return NumericsReport(tuple(verdicts), tuple(warnings))

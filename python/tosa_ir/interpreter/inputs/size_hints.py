@@ -147,14 +147,13 @@ class _Sizes:
             self._equal(result, *data)
 
     def _visit_image(self, node: ops.Image) -> None:
-        last = node.rank - 1
         self._ranks(node.rank, node.input, node.output)
         self._equal((node.input, 0), (node.output, 0))
         if isinstance(node, ops.Convolution):
             self._ranks(node.rank, node.weight)
-            self._equal((node.input, last), (node.weight, node.input_axis))
+            self._equal((node.input, -1), (node.weight, node.input_axis))
         else:
-            self._equal((node.input, last), (node.output, last))
+            self._equal((node.input, -1), (node.output, -1))
         if isinstance(node, ops.Pool | ops.PaddedConvolution):
             gaps = node.dilation if isinstance(node, ops.PaddedConvolution) else (1, 1)
             for axis, (taps, gap, stride) in enumerate(zip(node.kernel, gaps, node.stride)):

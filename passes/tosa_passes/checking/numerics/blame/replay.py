@@ -58,9 +58,8 @@ def blame(
     notes = []
     if parting := change.locate():
         notes.append((position_of(parting.location), f"the values first part at this '{parting.name}'"))
-    rule = None
+    rule, op, position = rewrite or (None, None, None)
     if rewrite:
-        rule, op, position = rewrite
         who = f"{'rule' if op else 'stage'} '{rule}' of {who}"
         notes += [(position, f"the rule rewrote this '{op}'")] if op else []
     home = position_of(function.location)

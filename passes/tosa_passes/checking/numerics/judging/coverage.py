@@ -51,8 +51,7 @@ class Coverage:
         if not self._answers and not any(node.blocks for node in program.nodes):
             return {}
         could_matter, mattered = self._live(tried_only=False), self._live(tried_only=True)
-        names: dict[Value, Hashable] = {}
-        found: dict[Hashable, tuple[Node, str]] = {}
+        names, found = dict[Value, Hashable](), dict[Hashable, tuple[Node, str]]()
         for node in (node for node in program.nodes if node in could_matter and node not in program.fixed):
             answers, reads = self._answers.get(node, ()), node.inputs
             if node not in mattered and isinstance(node, ops.Cast) and self._is_idle_once_narrowed(node):
@@ -84,8 +83,7 @@ class Coverage:
 
     def _live(self, tried_only: bool) -> set[Node]:
         """The ops on which the results and effects depend, or have done so in some trial."""
-        live: set[Node] = set()
-        pending = self._effects(self._program.function.blocks[0])
+        live, pending = set[Node](), self._effects(self._program.function.blocks[0])
         while pending:
             node = pending.pop()
             if node in live or (tried_only and node not in self.ran):

@@ -22,9 +22,9 @@ from tosa_passes.checking.numerics.blame.locating import Sketches, first_parting
 from tosa_passes.checking.numerics.judging.coverage import Coverage
 from tosa_passes.checking.numerics.judging.difference import Agreement, Difference
 from tosa_passes.checking.numerics.pairing.arithmetic import F32, extremes, is_float
+from tosa_passes.checking.numerics.pairing.layers import Twins, supports
 from tosa_passes.checking.numerics.pairing.pair import Pair
 from tosa_passes.checking.numerics.pairing.program import Program
-from tosa_passes.checking.numerics.pairing.twins import Twins, supports
 from tosa_passes.checking.numerics.report import Changed, NotChecked
 from tosa_passes.checking.numerics.running.noise import Noise
 from tosa_passes.checking.numerics.running.run import Cuts, Point, Run, Watch
@@ -267,7 +267,7 @@ class Judge:
         pair, self._twins, fault = self._pair, self._first_twins, self._first_faults[point]
         if (source := self._source(point)) is None:
             return None
-        old, new = Sketches(pair.before), Sketches(pair.after)
+        old, new = Sketches(), Sketches()
         expected = self._run(pair.before, [point], old)[point]
         self._run(pair.after, [point], new)
         size = float(np.nan_to_num(np.abs(expected.astype(np.float64)), posinf=0).max()) or 1.0

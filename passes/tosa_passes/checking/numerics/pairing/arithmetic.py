@@ -52,6 +52,5 @@ def narrowed_types(before: Program, after: Program) -> dict[Element, Element]:
 
 
 def _is_narrower(new: Element, old: Element) -> bool:
-    if new.kind != old.kind or new.dtype is None or old.dtype is None:
-        return False
-    return epsilon(new) > epsilon(old) if new.kind == "f" else new.bits < old.bits
+    is_alike = new.kind == old.kind and new.dtype is not None and old.dtype is not None
+    return is_alike and (epsilon(new) > epsilon(old) if new.kind == "f" else new.bits < old.bits)

@@ -24,11 +24,9 @@ def untouched_values(before: Program, after: Program) -> tuple[set[Value], bool]
     table: dict[Hashable, int] = {}
     old, new = _numbered(before, table), _numbered(after, table)
     shared = {*old.values()} & {*new.values()}
-    is_same = (
-        before.signature == after.signature
-        and all(map(is_plain, [*before.body[:-1], *after.body[:-1]]))
-        and [*map(old.get, before.body[-1].inputs)] == [*map(new.get, after.body[-1].inputs)]
-    )
+    is_pure = all(map(is_plain, [*before.body[:-1], *after.body[:-1]]))
+    has_same_results = [*map(old.get, before.body[-1].inputs)] == [*map(new.get, after.body[-1].inputs)]
+    is_same = is_pure and has_same_results and before.signature == after.signature
     return {value for value, number in (old | new).items() if number in shared}, is_same
 
 

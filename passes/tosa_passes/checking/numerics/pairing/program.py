@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection, Iterable
 
 from tosa_ir import ops
@@ -53,18 +54,19 @@ def attributes_of(node: Node) -> tuple[object, ...]:
 
 class Version:
     def __init__(self, op: Operation, meanings: list[Meaning]) -> None:
-        self.meanings = meanings
-        self.interpreter = Interpreter(op, max_entries=MAX_ENTRIES, meanings=meanings)
+        self.meanings, self.interpreter = (
+            meanings,
+            Interpreter(op, max_entries=MAX_ENTRIES, meanings=meanings),
+        )
         self.functions = {path_of(function): function for function in self.interpreter.graph.functions()}
         self.variables = {path_of(node): node for node in self.interpreter.variables()}
         writes = [node for node in self.interpreter.graph.nodes() if isinstance(node, ops.VariableWrite)]
         self.written = {path_of(variable) for node in writes if (variable := self.symbol(node))}
 
     def symbol(self, user: ops.Call | ops.VariableRead | ops.VariableWrite) -> Node | None:
-        try:
+        with contextlib.suppress(CannotRunError):
             return self.interpreter.symbol(user)
-        except CannotRunError:
-            return None
+        return None
 
 
 class Program:
@@ -77,15 +79,13 @@ class Program:
         self.version, self.interpreter, self.function = version, version.interpreter, version.functions[path]
         self.signature = Signature.of(self.function)
         self.arguments, self.body = self.function.blocks[0].arguments, self.function.blocks[0].nodes()
-        self.nodes: list[Node] = []
-        self.functions = [self.function]
+        self.nodes, self.functions, self.fixed = list[Node](), [self.function], set[Node]()
         for function in self.functions:
             for node in walk(function)[1:]:
                 self.nodes.append(node)
                 callee = version.symbol(node) if isinstance(node, ops.Call) else None
                 if callee and callee.blocks and callee not in self.functions:
                     self.functions.append(callee)
-        self.fixed: set[Node] = set()
         for node in self.nodes:
             if is_plain(node) and all(value.producer in self.fixed for value in node.inputs):
                 self.fixed.add(node)

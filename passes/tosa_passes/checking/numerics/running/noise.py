@@ -64,11 +64,10 @@ class Noise:
         is_sum = isinstance(node, ops.Convolution | ops.MatMul)
         # Noise on one factor of a product does what noise on both would.
         larger = max(range(2), key=lambda number: operands[number].size) if is_sum else None
+        how = place, size, not is_sum and size < 2**-16
+        exact = [number for number in range(len(operands)) if number == larger or _is_exponent(node, number)]
         return [
-            self._shaken(array, place, size, spare_short=not is_sum and size < 2**-16)
-            if is_float(array) and number != larger and not _is_exponent(node, number)
-            else array
-            for number, array in enumerate(operands)
+            self._shaken(x, *how) if is_float(x) and at not in exact else x for at, x in enumerate(operands)
         ]
 
     def on_result(self, node: Node, value: Value, array: Array) -> Array:

@@ -21,9 +21,9 @@ from tosa_ir.interpreter.inputs.roles import COMPARISONS
 from tosa_ir.interpreter.op import Op
 from tosa_ir.types import Array
 from tosa_passes.checking.numerics.pairing.arithmetic import extremes
+from tosa_passes.checking.numerics.pairing.layers import Twins
 from tosa_passes.checking.numerics.pairing.pair import Pair
 from tosa_passes.checking.numerics.pairing.program import Program
-from tosa_passes.checking.numerics.pairing.twins import Twins
 from tosa_passes.checking.numerics.running.trials import LARGE, Stimulus
 
 _STEPPING = ops.Cast | ops.Ceil | ops.Floor | ops.Rescale | COMPARISONS

@@ -47,7 +47,7 @@ class Run(Probe):
     def __init__(self, pair: Pair, program: Program, trial: Stimulus, cuts: Cuts, *watches: Watch) -> None:
         super().__init__()
         self._pair, self._program, self._trial = pair, program, trial
-        self._cuts, self._noise, self._watches = cuts, cuts.noise, watches
+        self._cuts, self._noise, self._watches, self._seen = cuts, cuts.noise, watches, dict[Point, Array]()
         self._numbers = {layer.last: number for number, layer in cuts.layers.items()}
         self._replaced = {node for node, key in self._numbers.items() if cuts.held and key not in cuts.kept}
         self._idle: Collection[Node] = ()
@@ -55,7 +55,6 @@ class Run(Probe):
             wanted = [cuts.layers[number].last for number in cuts.wanted]
             wanted += [node for node in program.body if not is_plain(node)]
             self._idle = {*program.body} - program.needed_for(wanted, self._replaced)
-        self._seen: dict[Point, Array] = {}
 
     def outputs(self) -> dict[Point, Array]:
         """The wanted layers, the results and the effects, in the terms of the earlier version."""

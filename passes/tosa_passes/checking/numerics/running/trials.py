@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from tosa_ir.graph import Value
 from tosa_ir.interpreter.inputs import Guess, Inputs, draw
 from tosa_ir.interpreter.inputs.roles import COMPARISONS, Marks, Role, marks_of, role_of
 from tosa_ir.interpreter.inputs.search import dynamic_sizes, resized
-from tosa_ir.types import Array, Element, parse_element
+from tosa_ir.types import Array, parse_element
 from tosa_passes.checking.numerics.pairing.arithmetic import extremes, is_float
 from tosa_passes.checking.numerics.pairing.layers import LayerEnd
 from tosa_passes.checking.numerics.pairing.pair import Pair
@@ -98,8 +98,7 @@ class Stimuli:
     def first(self, guess: Guess) -> Stimulus:
         """Masks and marks are left out once the search has had to turn to other ranges."""
         is_default = guess.floats is None and guess.integers is None
-        inputs = self._inputs(guess, 0, 1.0, 0.75 if is_default else None)
-        return self.given(inputs)._replace(name="")
+        return self.given(self._inputs(guess, 0, 1.0, 0.75 if is_default else None))
 
     def given(self, inputs: list[Array]) -> Stimulus:
         """A variable starts from its initial value, if it has one."""
@@ -127,8 +126,7 @@ class Stimuli:
         """More of them without end. They take turns at plain values, marks, ties and large values."""
         number, kind = 3 + count, count % 4
         scale = LARGE if kind == 3 else 1.0
-        ones = 0.5 if kind == 1 else None
-        inputs = self._inputs(guess, number, scale, ones, count)
+        inputs = self._inputs(guess, number, scale, 0.5 if kind == 1 else None, count)
         name = ("on other inputs", "on other inputs", "on inputs with ties", "on large values")[kind]
         return Stimulus(name, inputs, self.state(guess, number), scale)
 
@@ -164,27 +162,19 @@ class Stimuli:
                 array = np.fmod(array, 4)
             elif role is None and element.bits > 16 and element == value.element:
                 array = _scaled(array, min(scale * scale, 2**16), random).astype(np.int64)
-            if ones is not None and not marks.is_mask and not (role and role.distinct):
-                valid = None if turn % 8 == 1 else _valid(role, guess)
-                array = _with_marks(array, marks, valid, element, random)
+            if ones is not None and element.kind != "b" and not (marks.is_mask or (role and role.distinct)):
+                # A role's range may be too wide, and the search has then found one that works.
+                valid = [role[:2], guess.integers or role[:2]] if role and turn % 8 != 1 else []
+                array = _with_marks(array, marks, random, extremes(element), *valid)
             if element.kind != "b" and (is_float(array) or element != value.element):
                 array = np.clip(array, *extremes(element))
             inputs.append(np.asarray(array).astype(element.dtype).astype(value.element.dtype, copy=False))
         return inputs
 
 
-def _valid(role: Role | None, guess: Guess) -> Role | None:
-    """A role's range may be too wide, and the search has then found one that works."""
-    if role is None or guess.integers is None:
-        return role
-    return Role(max(role.least, guess.integers[0]), min(role.greatest, guess.integers[1]))
-
-
-def _with_marks(
-    array: Array, marks: Marks, role: Role | None, element: Element, random: np.random.Generator
-) -> Array:
+def _with_marks(array: Array, marks: Marks, random: np.random.Generator, *ranges: Sequence[float]) -> Array:
     """Some of the elements become the numbers that they will be compared with, or their neighbours."""
-    least, greatest = role[:2] if role else extremes(element) if element.kind != "b" else (1, 0)
+    least, greatest = max(bounds[0] for bounds in ranges), min(bounds[1] for bounds in ranges)
     near = [number + step for number in marks.numbers for step in (0, 0, -1, 1)]
     choices = [number for number in near if least <= number <= greatest and abs(number) < _MAX_SCALE]
     if not choices:
