@@ -114,6 +114,7 @@ def widened(b, x, shift=30, zero_point=0):
     [
         (lambda b, x: b.reverse(widened(b, x, 29, -3), 0), (-250, 260)),
         (lambda b, x: b.table(b.cast(x, "i16"), np.arange(513) - 1), (-128, 511 * 128)),
+        (lambda b, x: b.marked(b.cast(x, "i16"), "input_unsigned"), (-32768, 32767)),
         (lambda b, x: b.table(x, np.arange(256) % 7), (0, 6)),
         (lambda b, x: b.table(x, b.x(256, t="i8")), (-128, 127)),
         (lambda b, x: b.cast(b.cast(x, "i32") * 2, "i8"), (-128, 127)),

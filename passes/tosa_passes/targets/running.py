@@ -107,7 +107,7 @@ class _Reference:
         """Random 32-bit inputs are small, lest they overflow. These have every magnitude."""
         random, wide = np.random.default_rng(0), list(inputs)
         for number, (array, role) in enumerate(zip(inputs, self._inputs.roles)):
-            if array.dtype == np.int32 and role is None:
+            if array.dtype == np.int32 and (role is None or role.least < 0):  # no index, shift or count
                 numbers = random.integers(-(2**31), 2**31, array.shape) >> random.integers(0, 24, array.shape)
                 wide[number] = np.asarray(numbers, np.int32)
         return wide if any(new is not old for new, old in zip(wide, inputs)) else None

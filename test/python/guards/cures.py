@@ -97,6 +97,7 @@ CASES = {
         stays(lambda b: branch(b, custom(b)), "a region does more than compute"),
     ],
     "tables-of-bytes": [
+        stays(lambda b: b.logical_left_shift(b.cast(i8(b, 4), "i64"), 40)),
         fires(lambda b: b.arithmetic_right_shift(i8(b, 4), 1), "table"),
         fires(lambda b: b.intdiv(b.cast(i8(b, 4), "i32"), 2), "table cast"),
         fires(lambda b: b.table(b.cast(i8(b, 4), "i16"), np.arange(513) - 256), "table cast"),
@@ -108,11 +109,13 @@ CASES = {
         stays(lambda b: b.intdiv(b.cast(i8(b, 4), "i32") + b.minimum(b.maximum(i32(b, 4), 0), 1), 3)),
     ],
     "select-by-bounds": [
+        stays(lambda b: b.select(b.w(4, t="i1"), b.x(4, t="i64"), 0)),
         fires(lambda b: b.select(b.w(4, t="i1"), 5, i32(b, 4)), "minimum maximum"),
         stays(lambda b: b.select(b.w(4, t="i1"), b.x(4), 0.0)),
         stays(lambda b: b.select(b.x(4, t="i1"), i8(b, 4), 0)),
     ],
     "booleans-as-numbers": [
+        stays(lambda b: b.cast(b.greater(b.x(4, t="i64"), 0), "i8"), "more than 32 bits"),
         fires(lambda b: b.cast(b.greater(b.cast(i8(b, 4), "i32"), 0), "i32"), "cast maximum minimum"),
         stays(lambda b: b.cast(b.x(4, t="i1"), "i8"), "a boolean comes from an argument or a region"),
         stays(lambda b: b.cast(b.greater(b.x(4), 0.0), "i8"), "what is compared is no plain integer"),
@@ -124,6 +127,8 @@ CASES = {
         stays(lambda b: b.foreign(ops.BitwiseNot, [x := b.x(4, t="i1")], x)),
     ],
     "shift-by-rounding": [
+        stays(lambda b: b.logical_right_shift(i8(b, 2), [1, 8]), "an operand is out of range"),
+        stays(lambda b: b.logical_right_shift(i8(b, 2), -1), "an operand is out of range"),
         stays(lambda b: b.logical_left_shift(i32(b, 4), 3)),
         stays(lambda b: b.arithmetic_right_shift(i32(b, 4), 3, round=True)),
         stays(lambda b: b.foreign(ops.LogicalRightShift, [x := b.x(4, t="ui8"), x], x)),
@@ -133,7 +138,10 @@ CASES = {
         stays(lambda b: b.cast(b.x(4), "i8")),
         stays(lambda b: b.cast(i32(b, 4), "f16")),
     ],
-    "long-division": [stays(lambda b: b.foreign(ops.IntDiv, [x := b.x(4, t="i64"), x], x))],
+    "long-division": [
+        stays(lambda b: b.intdiv(i32(b, 2), [0, 1]), "an operand is out of range"),
+        stays(lambda b: b.foreign(ops.IntDiv, [x := b.x(4, t="i64"), x], x)),
+    ],
     "mul-by-digits": [stays(lambda b: b.mul(i32(b, 4), i32(b, 4), shift=31))],
     "matmul-by-bytes": [
         stays(lambda b: rescale(b, b.matmul(i8(b, 1, 2, 2), i8(b, 1, 2, 2)))),
@@ -163,6 +171,7 @@ CASES = {
         ),
     ],
     "extreme-before-widening": [
+        stays(lambda b: b.reduce_max(b.marked(b.cast(i8(b, 2), "i32"), "input_unsigned"), 0)),
         stays(
             lambda b: b.reduce_max(wide(b, i8(b, 2), shift=[30, 31], multiplier=[1, 2]), 0),
             "the rescale may not keep the order of the numbers",
@@ -209,6 +218,7 @@ CASES = {
     ],
     "transpose-in-parts": [stays(lambda b: b.transpose(i8(b, 2, 65536), (1, 0)))],
     "nearest-as-copies": [
+        stays(lambda b: b.typed(resize(b, i8(b, 1, 2, 2, 1), "nearest", (3, 1, 3, 1)), "1x4x4x1xi32")),
         fires(lambda b: resize(b, i8(b, 1, 9, 9, 1), "nearest", (2, 1, 2, 1)), "resize slice slice"),
         fires(
             lambda b: resize(b, i8(b, 2, 2, 2, 1), "nearest", (4, 2, 4, 2), (-1, -1), (1, 1)),

@@ -23,7 +23,9 @@ from tosa_passes.rules.cures.helpers.ranges import limits_of
 @rule(ops.Select, exact=True)
 def select_by_bounds(select: ops.Select, rw: Rewriter) -> Outcome:
     """A select by a constant mask becomes minima and a maximum, with constants that let one side through."""
-    if not is_integer(select.output) or (mask := maybe_constant(select.condition)) is None:
+    if not is_integer(select.output) or select.output.element.bits > 32:
+        return None
+    if (mask := maybe_constant(select.condition)) is None:
         return None
     dtype, (low, high) = select.output.dtype, limits_of(select.output.dtype)
 

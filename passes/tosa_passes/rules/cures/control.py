@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from tosa_ir import ops
-from tosa_ir.analysis.constants import is_constant, maybe_constant, result_of
+from tosa_ir.analysis.constants import constant_of, is_constant, maybe_constant, result_of
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_ir.ops.nodes import Block
@@ -38,7 +38,9 @@ class _Inliner:
         for node in nodes:
             operands = [held[x] if x in held else self.outer(x) for x in node.inputs]
             if is_constant(node.output):
-                held[node.output] = self.outer(node.output)
+                if node.output not in self._known:
+                    self._known[node.output] = constant_of(node.output)
+                held[node.output] = self._known[node.output]
             elif all(isinstance(operand, np.ndarray) for operand in operands):
                 held[node.output] = result_of(node, operands)  # type: ignore[arg-type]
             else:

@@ -23,7 +23,7 @@ def extreme_before_widening(reduction: ops.ReduceMax | ops.ReduceMin, rw: Rewrit
     widening = before_reshapes(reduction.input).producer
     if not isinstance(widening, ops.Rescale | ops.Cast) or reduction.input.dtype != "i32":
         return None
-    if not is_narrow(widening.input):
+    if not is_narrow(widening.input) or (isinstance(widening, ops.Cast) and widening.reads_unsigned):
         return None
     if isinstance(widening, ops.Rescale) and not keeps_order(widening):
         return rw.skip("the rescale may not keep the order of the numbers")
@@ -96,7 +96,7 @@ def argmax_by_maxima(argmax: ops.ArgMax, rw: Rewriter) -> Outcome:
     below = (number(rw, x) - number(rw, rw.reduce_max(x, axis))).at_least(-1).within(-1, 0)
     keys = below * sizes[axis] - indices
     best = rw.reduce_max(keys.stored("i16" if keys.low >= limits_of("i16")[0] else "i32", sizes), axis)
-    return reshaped(rw, (0 - number(rw, best)).wide, argmax.output.sizes)
+    return reshaped(rw, (0 - number(rw, best)).stored(argmax.output.dtype), argmax.output.sizes)
 
 
 @argmax_by_maxima.example

@@ -29,7 +29,7 @@ def _apart(rw: Rewriter, x: Value) -> Data:
     """The same numbers, from an op that keeps its offsets. The NPU fuses a table or a clamp for free."""
     if x.dtype == "i8":
         return copied(rw, x)
-    return rw.clamp(x) if x.dtype == "i16" else rw.maximum(x, limits_of("i32")[0])
+    return rw.clamp(x) if x.dtype == "i16" else rw.maximum(x, limits_of(x.dtype)[0])
 
 
 def _may_become_a_multiply(node: Node | None) -> bool:
@@ -85,14 +85,13 @@ def _is_written_in_pieces(node: Node | None) -> bool:
 @rule(ops.Rescale, ops.MatMul, ops.Image, ops.Reduction, ops.ArgMax, exact=True)
 def copy_before_reading(reader: Node, rw: Rewriter) -> Outcome:
     """A copy stands between a slice and an op that Vela takes apart, or a concat and a RESCALE."""
-    is_rescale, copies = isinstance(reader, ops.Rescale), {}
+    copies = {}
     if isinstance(reader, ops.Rescale) and not (reader.per_channel or _may_become_a_multiply(reader)):
         return None
     for name, x in zip(reader.operand_names, reader.inputs[: 2 if isinstance(reader, ops.MatMul) else 1]):
         source = before_reshapes(x).producer
-        if is_integer(x) and (
-            isinstance(source, ops.Slice) or (is_rescale and _is_written_in_pieces(source))
-        ):
+        is_joined = isinstance(reader, ops.Rescale) and _is_written_in_pieces(source)
+        if is_integer(x) and (isinstance(source, ops.Slice) or is_joined):
             copies[name] = _apart(rw, x)
     return rw.copy(reader, **copies) if copies else None
 
@@ -119,9 +118,8 @@ def _windows(b: Example) -> list[Tensor]:
 def copy_before_activation(activation: ops.Clamp | ops.Table, rw: Rewriter) -> Outcome:
     """An idle maximum keeps a clamp or a table out of a transpose, a reverse or a depthwise multiplier."""
     x, source = activation.input, before_reshapes(activation.input)
-    if not is_narrow(x) or not (
-        isinstance(source.producer, ops.Transpose | ops.Reverse) or _multiplies_channels(source)
-    ):
+    is_moved = isinstance(source.producer, ops.Transpose | ops.Reverse)
+    if not is_narrow(x) or not (is_moved or _multiplies_channels(source)):
         return None
     least = rw.constant(np.full([1] * len(x.sizes), limits_of(x.dtype)[0]), x.dtype)
     return rw.copy(activation, input=on_narrow(rw, rw.maximum, x, least))
@@ -143,7 +141,7 @@ def copy_after_rescale(reader: Node, rw: Rewriter) -> Outcome:
     else:
         shifts = set(map(left_shift_of, reader.inputs))
         is_fused = len(shifts) == 2 and None not in shifts
-    return rw.copy(reader, **by_name(reader, [_apart(rw, x)])) if is_fused and is_integer(x) else None
+    return rw.copy(reader, **by_name(reader, [_apart(rw, x)])) if is_fused else None
 
 
 @copy_after_rescale.example

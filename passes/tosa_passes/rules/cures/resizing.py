@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tosa_ir import ops
+from tosa_ir import ops, profiles
 from tosa_ir.analysis.int8 import is_narrow
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node
@@ -41,6 +41,10 @@ class _Axis(NamedTuple):
         return np.asarray(np.clip(places // self.unit, 0, self.size - 1))
 
 
+def _is_of_integers(resize: ops.Resize, mode: str) -> bool:
+    return resize.mode == mode and is_narrow(resize.input) and profiles.is_in_tosa_1_0(resize)
+
+
 def _axes(resize: ops.Resize) -> list[_Axis]:
     scale = resize.scale.numbers
     columns = (
@@ -70,7 +74,7 @@ def _repeated(rw: Rewriter, x: Data, axes: Sequence[_Axis]) -> Data:
 @rule(ops.Resize, exact=True)
 def nearest_as_copies(resize: ops.Resize, rw: Rewriter) -> Outcome:
     """A resize to the nearest pixels becomes copies of rows and columns."""
-    if resize.mode != "nearest_neighbor" or not is_narrow(resize.input):
+    if not _is_of_integers(resize, "nearest_neighbor"):
         return None
     axes, factor = _axes(resize), resize.scale.numbers[0] // 2
     is_centred = all(axis[1:] == (axis.size * factor, 2 * factor, 2, 1 - factor) for axis in axes)
@@ -84,7 +88,7 @@ def nearest_as_copies(resize: ops.Resize, rw: Rewriter) -> Outcome:
 def bilinear_as_convolution(end: Node, rw: Rewriter) -> Outcome:
     """A bilinear resize by a simple ratio repeats each pixel, and blurs that by a depthwise convolution."""
     resize = summing_op(end, ops.Resize)
-    if not resize or resize.mode != "bilinear" or not is_narrow(resize.input):
+    if not resize or not _is_of_integers(resize, "bilinear"):
         return None
     repeats, kernels, strides = [], [], []
     for axis in _axes(resize):
@@ -107,7 +111,7 @@ def bilinear_as_convolution(end: Node, rw: Rewriter) -> Outcome:
 def bilinear_as_products(end: Node, rw: Rewriter) -> Outcome:
     """A bilinear resize by any ratio adds up copies of the neighbouring pixels, times their weights."""
     resize = summing_op(end, ops.Resize)
-    if not resize or resize.mode != "bilinear" or not is_narrow(resize.input):
+    if not resize or not _is_of_integers(resize, "bilinear"):
         return None
     axes = _axes(resize)
     if resize.input.dtype == "i16" and (end is resize or axes[0].unit * axes[1].unit > 1 << 16):

@@ -40,7 +40,7 @@ def _has_few_values(value: Value) -> bool:
 @rule(ops.Elementwise, exact=True)
 def tables_of_bytes(end: ops.Elementwise, rw: Rewriter) -> Outcome:
     """Hard ops on scalars and one tensor of at most 256 values become a table for each byte of the result."""
-    if not is_integer(end.output):
+    if not is_integer(end.output) or end.output.element.bits > 32:
         return None
     chains = list(chains_ending_at(end, lambda constant: math.prod(constant.sizes) == 1, _has_few_values))
     if not chains or not any(map(_is_hard, chains[-1].nodes)):
@@ -51,9 +51,8 @@ def tables_of_bytes(end: ops.Elementwise, rw: Rewriter) -> Outcome:
     inputs = np.clip(EVERY_INT8.astype(np.int64) + offset, low, high).astype(source.element.dtype)
     results = chains[-1].values(inputs)[end.output].reshape(-1).astype(np.int64)
     index = source if source.dtype == "i8" else (number(rw, source) - offset).stored("i8")
-    return reshaped(
-        rw, _looked_up(rw, index, results).stored(end.output.dtype, source.sizes), end.output.sizes
-    )
+    found = _looked_up(rw, index, results).stored(end.output.dtype, source.sizes)
+    return reshaped(rw, found, end.output.sizes)
 
 
 def _looked_up(rw: Rewriter, index: Data, entries: Array) -> Number:
@@ -66,9 +65,8 @@ def _looked_up(rw: Rewriter, index: Data, entries: Array) -> Number:
     for place in range(count):
         digit = entries // unit >> 8 * place
         byte = digit if place == count - 1 else (digit & 255) - 128
-        total += number(rw, rw.table(index, byte)).within(int(byte.min()), int(byte.max())) * (
-            unit << 8 * place
-        )
+        found = number(rw, rw.table(index, byte)).within(int(byte.min()), int(byte.max()))
+        total += found * (unit << 8 * place)
     return total
 
 

@@ -87,7 +87,9 @@ def _long_stride(b: Example) -> Tensor:
 @rule(ops.Conv2d, ops.DepthwiseConv2d, exact=True)
 def convolution_as_products(conv: ops.Conv2d | ops.DepthwiseConv2d, rw: Rewriter) -> Outcome:
     """An int8 convolution by computed weights becomes a matmul, or multiplies. A computed bias is added."""
-    if conv.input.dtype != "i8" or conv.weight.dtype != "i8" or all(map(is_constant, conv.inputs[1:3])):
+    if [x.dtype for x in (*conv.factors, conv.output)] != ["i8", "i8", "i32"] or all(
+        map(is_constant, conv.inputs[1:3])
+    ):
         return None
     if is_constant(conv.weight):
         return rw.copy(conv, bias=[0] * conv.channels) + conv.bias

@@ -15,6 +15,7 @@ import numpy as np
 
 from tosa_ir.analysis.constants import constant_of, is_constant
 from tosa_ir.builder import Tensor
+from tosa_ir.errors import TosaError
 from tosa_ir.ops import Value
 from tosa_ir.types import Array
 from tosa_passes.rewrite import Rewriter
@@ -26,7 +27,9 @@ Operand: TypeAlias = "Number | Array | int"
 
 
 def number(rw: Rewriter, x: Data | Array | int) -> Number:
-    """The numbers in a tensor of any signed integers, or in an array."""
+    """The numbers in a tensor of signed integers, or in an array. A rule that has wider ones is skipped."""
+    if isinstance(x, Value) and x.element.bits > 32:
+        raise TosaError("its numbers have more than 32 bits")
     if isinstance(x, Value) and not is_constant(x):
         return Number(rw, x, *range_of(x))
     if isinstance(x, Tensor):
@@ -70,9 +73,8 @@ class Number:
             return number(self.rw, (self.data << other.data).astype(np.int32))  # type: ignore[operator]
         low, high = at_corners(operator.lshift, self.range, other.range)
         shifted = self.rw.logical_left_shift(self.wide, other.wide)
-        return Number(
-            self.rw, shifted, *((low, high) if low >= LEAST and high <= GREATEST else limits_of("i32"))
-        )
+        fits = low >= LEAST and high <= GREATEST
+        return number(self.rw, shifted).within(low, high) if fits else number(self.rw, shifted)
 
     def __rshift__(self, other: Operand) -> Number:
         """Rounded down. On a U55, Vela's right shift rounds to the nearest, so a half goes first."""
@@ -148,6 +150,8 @@ class Number:
     def within(self, low: int, high: int) -> Number:
         """The same, where more is known of its range than its ops show."""
         found = replace(self, low=max(low, self.low), high=min(high, self.high))
+        if found.low > found.high or (isinstance(self.data, np.ndarray) and found.range != self.range):
+            raise TosaError("an operand is out of range")
         return number(self.rw, found.low) if found.low == found.high else found
 
     @property

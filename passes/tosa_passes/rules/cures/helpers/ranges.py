@@ -51,7 +51,8 @@ def range_of(value: Value, depth: int = _MAX_DEPTH) -> Range:
 def _unwrapped(node: Node, inner: Callable[[Value], Range]) -> Range | None:
     if not node.inputs or not is_integer(node.inputs[0]):
         return None
-    if node.copies or isinstance(node, ops.ReduceMax | ops.ReduceMin | ops.Cast):
+    is_plain_cast = isinstance(node, ops.Cast) and not node.reads_unsigned
+    if node.copies or is_plain_cast or isinstance(node, ops.ReduceMax | ops.ReduceMin):
         return inner(node.inputs[0])
     if isinstance(node, ops.Table) and is_constant(node.table):
         entries = constant_of(node.table).astype(np.int64) << (0 if node.input.dtype == "i8" else 7)
