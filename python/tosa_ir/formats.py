@@ -14,7 +14,7 @@ BYTECODE_MAGIC = b"ML\xefR"
 
 
 class Format(NamedTuple):
-    """`package` has `read(data, context, name, folder)` and `write(module, file)`, and is imported on use."""
+    """`package` has `read(data, context, name, folder)`, and perhaps `write(module, file)`."""
 
     name: str
     start: bytes  # a pattern for the first bytes
@@ -47,18 +47,13 @@ FORMATS = [
     Format("pt", rb"\x80[\x02-\x05](\x95.{8})?\x8a\x0a\x6c\xfc\x9c\x46", refusal=_PYTORCH),
     Format("npz", rb"PK\x03\x04.*\.npy", refusal="a NumPy archive, and not TOSA: arrays go after --inputs"),
     # A protocol buffer whose first field is a small version number, and whose second is one of ONNX's.
-    Format(
-        "onnx",
-        rb"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a\x42].(?!TOSA|..\0\0)",
-        refusal="an ONNX model, and not TOSA: convert it with torch-mlir-import-onnx, and then lower it to "
-        "TOSA with torch-mlir-opt",
-    ),
+    Format("onnx", rb"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a\x42].(?!TOSA|..\0\0)", "onnx"),
     # The identifier follows an offset and an optional size. The oldest files have none, but the high bytes
     # of their offset are zeros, which no text has.
     Format("tosa", rb"(?=.{0,11}\0)(.{4}){1,2}TOSA|(?!ML\xefR)(.{2}|.{6})\0\0", "flatbuffer"),
 ]
 # Those that are read and written, each by the extension of its name.
-BY_NAME = {format.name: format for format in FORMATS if format.package}
+BY_NAME = {format.name: format for format in FORMATS if format.name in ("tosa", "tflite")}
 
 
 def format_for(start: bytes, name: str) -> Format | None:

@@ -83,8 +83,8 @@ def archive(member):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"\x08\x08\x12\x07pytorch\x1a\x052.1.0", "an ONNX model.*torch-mlir-import-onnx"),
-        (b"\x08\x0a:\x8d\x01\n\x0e\n\x01x\x12\x01y", "an ONNX model"),
+        (b"\x08\x08\x12\x07pytorch\x1a\x052.1.0", "ONNX model"),
+        (b"\x08\x0a:\x8d\x01\n\x0e\n\x01x\x12\x01y", "ONNX model"),
         (b"\x3c\0\0\0ET12eh00", "an ExecuTorch program"),
         (archive("model/data.pkl"), "a PyTorch file.*torch-mlir"),
         (archive("model/data/weights/weight_0"), "a PyTorch file"),
@@ -96,5 +96,5 @@ def archive(member):
 def test_a_file_of_another_framework_is_named_as_such(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
     for source in tmp_path / name, data:
-        with pytest.raises(tosa_ir.TosaError, match=f"error: this is {message}"):
+        with pytest.raises(tosa_ir.TosaError, match=f"error: .*{message}"):
             tosa_ir.load(source)

@@ -10,6 +10,7 @@ from tosa_ir.errors import Position, TosaError
 from tosa_ir.formats import is_tflite
 from tosa_ir.graph import Graph
 from tosa_ir.interpreter.arguments import checked_inputs
+from tosa_ir.interpreter.floats import stored_inputs
 from tosa_ir.tflite import NEEDS_TARGET
 from tosa_opt.flags import OptFlags
 from tosa_opt.inputs import display_name
@@ -43,7 +44,9 @@ class Board:
             )
         source, given = data if is_file and self._is_alone else module, None
         if flags.inputs:
-            given = checked_inputs(next(Graph(op).functions()), inputs_for_module(op, flags.inputs))
+            function, arrays = next(Graph(op).functions()), inputs_for_module(op, flags.inputs)
+            # The user's floats are for the model as it was before a pass quantised it.
+            given = checked_inputs(function, arrays if self._is_alone else stored_inputs(function, arrays))
         with instruments.step(self._step, op):
             made = compile_tflite(
                 source, self._options, name=name, context=op.context, inputs=given, seed=flags.seed

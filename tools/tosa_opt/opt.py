@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import functools
 import gc
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any
 
 import tosa_opt
@@ -139,7 +141,7 @@ class _Run:
                 module = self._read(text)
                 results = self._transform(module)
                 made = self.board and self.board.file(module, text, self.instruments)
-                self._report(module.operation, [made.report] if made else results, report)
+                self._report(module.operation, [made.report, *results] if made else results, report)
                 with self.instruments.phase("Output", "writing the result"), readable(module.operation):
                     if made:
                         file.write(made.data)
@@ -183,8 +185,8 @@ class _Run:
                 gc.collect()  # A pass's mirror of the IR is cyclic, and holds the weights that it has read.
             return self.instruments.step(step, op)
 
-        def execute() -> None:
-            results.extend(run_steps(op, self.steps, verify_each=flags.verify_each, observer=observe))
+        def execute(steps: Sequence[Step]) -> None:
+            results.extend(run_steps(op, steps, verify_each=flags.verify_each, observer=observe))
             if not flags.verify_each:
                 verify(op)
             self.instruments.explanations.tell(op)
@@ -192,7 +194,7 @@ class _Run:
         if flags.check_numerics and (self.steps or not self.board):
             self._check_numerics(op, execute)
         else:
-            execute()
+            execute(self.steps)
         return results
 
     def _report(self, op: Operation, results: list[object], report: IO[bytes] | None) -> None:
@@ -201,22 +203,31 @@ class _Run:
             _require_checked_commands(results, self.name)
         if flags.layout_report is not None:
             from tosa_passes.transforms.layout import report_of
+            from tosa_passes.transforms.quantize.report import QuantizationReport
 
             found: Any = results[0] if self.board else report_of(op, results)
+            for result in results:
+                if isinstance(result, QuantizationReport):
+                    found = dataclasses.replace(found, quantization=result)
             text = found.format_for(flags.layout_report)
             if report is None:
                 self.instruments.say(text)
             else:
                 report.write(f"{text}\n".encode())
 
-    def _check_numerics(self, op: Operation, execute: Callable[[], None]) -> None:
+    def _check_numerics(self, op: Operation, execute: Callable[[Sequence[Step]], None]) -> None:
         from tosa_opt.interface import inputs_for_module
         from tosa_passes.checking.numerics import check_steps
+        from tosa_passes.checking.numerics.stretches import changes_values, check_around
 
         flags = self.flags
         given = inputs_for_module(op, flags.inputs) if flags.inputs else None
         with self.instruments.phase("Numerics check", "checking the numerics"):
-            verdict = check_steps(op, self.steps, execute, inputs=given, seed=flags.seed)
+            check = functools.partial(check_steps, seed=flags.seed)
+            if any(map(changes_values, self.steps)):
+                verdict = check_around(op, self.steps, execute, check, given)
+            else:
+                verdict = check(op, self.steps, lambda: execute(self.steps), inputs=given)
         self.instruments.say(verdict)
         if flags.check_numerics == "strict" and not verdict.passed:
             left = [f"'{each.function}'" for each in verdict.verdicts if not each.checked]
