@@ -68,7 +68,9 @@ def _is_dense(layer: Layer) -> bool:
 def _turn(network: Network, stream: list[Layer]) -> bool:
     writers = [layer for layer in stream if not _carried(layer)]
     readers = [user for layer in stream for user in layer.users if layer not in _carried(user)]
-    if any(layer.is_result for layer in stream) or not all(map(_is_dense, readers)):
+    # The factors of a last norm may become a matrix. For those of every norm, that would cost too much.
+    factors = [x for x in readers if isinstance(x, Weighted) and x.is_depthwise and x.op is None][:1]
+    if any(layer.is_result for layer in stream) or not all(_is_dense(x) or x in factors for x in readers):
         return False
     if not all(isinstance(x, Constant) or (_is_dense(x) and x.bounds == UNBOUNDED) for x in writers):
         return False
@@ -87,6 +89,8 @@ def _turn(network: Network, stream: list[Layer]) -> bool:
             layer.matrix, layer.bias = into.T @ layer.matrix, layer.bias @ into
         elif isinstance(layer, Constant):
             layer.data = layer.data @ into
+    for layer in factors:
+        layer.matrix, layer.is_depthwise = np.diag(layer.matrix.ravel())[None], False
     for layer in readers:
         assert isinstance(layer, Weighted)
         by_channel = layer.matrix.reshape(layer.matrix.shape[1], width, -1)

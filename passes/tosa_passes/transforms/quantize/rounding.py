@@ -60,6 +60,14 @@ def by_least_squares(layer: Weighted, steps: Array, inputs: Sequence[Array]) -> 
     return Weights(stored, steps, layer.bias)
 
 
+def bias_shift(wanted: Sequence[Array], found: Sequence[Array]) -> Array:
+    """The mean error of each channel, as far as it stands out from how the samples' errors differ."""
+    errors = np.array([(a - b).reshape(-1, a.shape[-1]).mean(0) for a, b in zip(wanted, found)])
+    mean = errors.mean(0)
+    chance = errors.var(0, ddof=1).sum() / len(errors)
+    return np.asarray(mean * max(1 - chance / (np.square(mean).sum() + 1e-30), 0), np.float32)
+
+
 def _in_turn(wanted: Array, shares: Array) -> Array:
     """From the last term to the first. Term i takes `shares[j, i]` of the error of each later term j."""
     wanted, shares = (np.ascontiguousarray(x.transpose(0, 2, 1)) for x in (wanted, shares))

@@ -127,7 +127,7 @@ class Tuner:
             if by_least_squares:
                 plan.weights[layer] = rounding.by_least_squares(layer, plan.weights[layer].steps, noisy[0])
             wanted, found = [*map(layer.compute, exact[0])], [*map(layer.simulation(plan), noisy[0])]
-            shift = np.mean([(a - b).reshape(-1, a.shape[-1]).mean(0) for a, b in zip(wanted, found)], 0)
+            shift = rounding.bias_shift(wanted, found)
             plan.weights[layer] = plan.weights[layer]._replace(bias=layer.bias + shift)
             grid = plan.grids[layer]
             return [*map(layer.bounded, wanted)], [grid.rounded(layer.bounded(x + shift)) for x in found]

@@ -37,9 +37,17 @@ class Table(Layer):
         given, result = plan.grids[self.inputs[0]], plan.grids[self]
         is_wide = 16 in (given.bits, result.bits)
         given, result = (given.wide, result.wide) if is_wide else (given, result)
+        points = np.arange(-512, 513) * 64 if is_wide else np.arange(-128, 128)
         with np.errstate(all="ignore"):
-            real = self.bounded(self.compute(given.real(KNOTS if is_wide else np.arange(-128, 128))))
-        entries = result.stored(np.nan_to_num(real)).astype(np.int32)
+            real = np.nan_to_num(self.bounded(self.compute(given.real(points))))
+        if not is_wide:
+            return given, result, result.stored(real)
+        # Between two entries, a curve lies on one side of the line, by 2/3 of the gap in the middle on average.
+        real = np.clip(real, *result.real(np.array(result.limits)))
+        gaps = np.pad(real[1::2] - (real[:-1:2] + real[2::2]) / 2, 1, "edge")
+        # Where the two sides disagree, as at a corner or a jump, the entry stays on the curve.
+        shift = np.median([gaps[:-1], gaps[1:], np.zeros(len(KNOTS))], 0) * 2 / 3
+        entries = result.stored(real[::2] + shift).astype(np.int32)
         # TOSA leaves a step of more than 15 bits undefined, as at the pole of 1/x, so the lower end rises.
         neighbours = np.pad(entries, 1, "edge")
         return given, result, np.maximum(entries, np.maximum(neighbours[2:], neighbours[:-2]) - 32767)
