@@ -47,7 +47,7 @@ def chained(b):
 def gated_twins(b):
     """The first scale reaches only one of the two uses before it."""
     first, second, third = tied(b, *[lambda x: x] * 3)
-    return [first * second * 2, third * 2]
+    return [b.reshape(second, [1, 4, 5]) @ b.reshape(first, [1, 5, 4]) * 2, third * 2]
 
 
 def gate(b, x, scale=0.5, inside=None):
@@ -76,6 +76,7 @@ CASES = {
         fires(lambda b: b.reshape(conv(b, b.x(None, 3, 1, 2)), [-1, 2]) * b.w(2), "conv2d reshape"),
         fires(lambda b: b.reshape(conv(b, b.x(None, None, 1, 2)), [-1, 2]) * 2, "conv2d reshape"),
         stays(lambda b: b.reshape(conv(b, b.x(None, 1, 1, 2)), [2, 2]) * b.w(2), CHANNELS),
+        stays(lambda b: b.reshape(conv(b, b.x(None, 1, 1, 2)), [1, 2]) * b.w(2), CHANNELS),
         stays(
             lambda b: b.typed(
                 b.typed(b.reshape(conv(b, b.x(None, None, 1, 2)), [2, -1, 2]), "?x?x2xf32") * b.w(2),
