@@ -12,11 +12,12 @@ import pytest
 import tosa_ir
 from tflite_models import Net, on_micro, streaming
 from tosa_ir import Builder, TosaError
+from tosa_ir.bindings import new_context
 from tosa_ir.tflite.encoding import encode
 from tosa_ir.tflite.model import Operator, Subgraph, Tensor
 from tosa_ir.tflite.parsing import parse
 from tosa_passes import Optimize, Price
-from tosa_passes.tflite import assembling, memory
+from tosa_passes.tflite import assembling, memory, placing
 from tosa_passes.tflite.compiling import compile_tflite
 from tosa_passes.tflite.contest import Contest
 from tosa_passes.tflite.runtime import run_tflite
@@ -112,6 +113,16 @@ def test_parts_around_the_cpu():
     assert "no floats" in report["placement"]["host"][2]["reason"]
     for op in parse(made.data, "").main.operators[1::5]:
         assert all(made.data.index(bytes(tensor.data)) % 16 == 0 for tensor in op.inputs[:2])
+
+
+def test_a_gather_at_computed_indices_stays_on_the_cpu():
+    n, options = Net(), Optimize(target="ethos-u55-128")
+    x = n.input("INT8", (64, 4))
+    n.op("GATHER", [x, n.op("ARG_MAX", [x, n.ints([1])], n.tensor("INT32", [64]))], n.like(x))
+    divided = placing.divided(
+        parse(n.file(), "m"), new_context(), options.found_target(), options.curing_rules()
+    )
+    assert len(divided.parts) == 1 and [step.op.name for step in divided.on_cpu] == ["GATHER"]
 
 
 def test_a_cache_is_apart_from_the_arena():

@@ -12,7 +12,6 @@ import numpy as np
 from tosa_ir.bindings import Context, Module
 from tosa_ir.diagnostics import listening
 from tosa_ir.errors import TosaError
-from tosa_ir.graph import Node
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.comparison import compare
 from tosa_ir.interpreter.probe import Probe
@@ -52,7 +51,7 @@ class Check:
             return list(map(Runtime(self._source, self._context, self._stand_ins).run, self._calls))
         interpreter = Interpreter(self._source)
         main = interpreter.function()
-        return [interpreter.run(main, inputs, _Resumed(interpreter.variables())) for inputs in self._calls]
+        return [interpreter.run(main, inputs, Probe(interpreter.variables())) for inputs in self._calls]
 
     def of(self, written: Model) -> Run:
         stand_ins, run = _StandIns(), Run(None, None, len(self._calls), 0, None, ())
@@ -110,12 +109,3 @@ class _StandIns:
         self.counts[op.name] += 1
         rng = np.random.default_rng([zlib.crc32(array.tobytes()) for array in inputs])
         return [_drawn(tensor, rng) for tensor in op.outputs]
-
-
-class _Resumed(Probe):
-    def __init__(self, variables: dict[Node, Array | None]) -> None:
-        super().__init__()
-        self._variables = variables
-
-    def initial_value(self, variable: Node) -> Array | None:
-        return self._variables[variable]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from tosa_ir.graph import Node
 from tosa_ir.interpreter.dispatch import evaluate_node
 from tosa_ir.interpreter.undefined import undefined_in
@@ -11,7 +13,9 @@ from tosa_ir.types import Array
 class Probe:
     """Changes nothing, and notes each op that did something undefined. A probe serves one run."""
 
-    def __init__(self) -> None:
+    def __init__(self, variables: Mapping[Node, Array | None] | None = None) -> None:
+        """`variables` are those that an earlier run has left, to go on from."""
+        self._resumed = variables or {}
         self.undefined: dict[Node, str] = {}
 
     def instead_of(self, node: Node) -> list[Array] | None:
@@ -23,7 +27,7 @@ class Probe:
 
     def initial_value(self, variable: Node) -> Array | None:
         """What a variable holds at the start, if not what it declares."""
-        return None
+        return self._resumed.get(variable)
 
     def evaluate(self, node: Node, operands: list[Array]) -> list[Array]:
         """The results of an op that has no regions and no state, or of a call to a function with no body."""

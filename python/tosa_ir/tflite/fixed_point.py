@@ -50,8 +50,7 @@ def rounded(x: Any) -> Array:
 
 def high_product(a: Array, b: Array | int, bits: int = 31) -> Array:
     """Halves upwards."""
-    product: Array = a * b
-    return (product + (1 << (bits - 1))) >> bits
+    return np.asarray((np.multiply(a, b) + (1 << (bits - 1))) >> bits)
 
 
 def rounded_shift(x: Array, bits: Any) -> Array:
