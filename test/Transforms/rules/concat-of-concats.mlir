@@ -2,23 +2,33 @@
 // RUN:   --check-numerics 2> %t | grep -v tosa.const | FileCheck %s
 // RUN: %AllChecked < %t
 
-// A concat of more than 64 tensors -> a concat of shorter ones.
-
-!x = tensor<1xi8>
+// concat(concat(a, b), c) -> concat(a, b, c).
 
 // CHECK-LABEL: @fires(
-// CHECK-NEXT: tosa.concat {{.*}}-> tensor<64xi8>
-// CHECK-NEXT: tosa.concat {{.*}}(tensor<64xi8>, tensor<1xi8>)
-// CHECK-NEXT: return
-func.func @fires(%a: !x, %b: !x) -> tensor<65xi8> {
-  %y = tosa.concat %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b {axis = 0 : i32} : (!x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x) -> tensor<65xi8>
-  return %y : tensor<65xi8>
+// CHECK-NEXT: tosa.concat %arg0, %arg1, %arg2, %arg3{{.*}}axis = 1 : i32{{.*}}-> tensor<2x8xi32>
+// CHECK-NEXT: return {{%[0-9]+}}
+func.func @fires(%arg0: tensor<2x2xi32>, %arg1: tensor<2x2xi32>, %arg2: tensor<2x2xi32>, %arg3: tensor<2x2xi32>) -> tensor<2x8xi32> {
+  %0 = tosa.concat %arg1, %arg2 {axis = 1 : i32} : (tensor<2x2xi32>, tensor<2x2xi32>) -> tensor<2x4xi32>
+  %1 = tosa.concat %0, %arg3 {axis = 1 : i32} : (tensor<2x4xi32>, tensor<2x2xi32>) -> tensor<2x6xi32>
+  %2 = tosa.concat %arg0, %1 {axis = 1 : i32} : (tensor<2x2xi32>, tensor<2x6xi32>) -> tensor<2x8xi32>
+  return %2 : tensor<2x8xi32>
 }
 
-// CHECK-LABEL: @at_the_limit(
-// CHECK-NEXT: tosa.concat
-// CHECK-NEXT: return
-func.func @at_the_limit(%a: !x, %b: !x) -> tensor<64xi8> {
-  %y = tosa.concat %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a, %b, %b, %a {axis = 0 : i32} : (!x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x) -> tensor<64xi8>
-  return %y : tensor<64xi8>
+// CHECK-LABEL: @many(
+func.func @many(%arg0: tensor<1xf32>) -> tensor<65xf32> {
+  %0 = tosa.concat %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0 {axis = 0 : i32} : (tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<33xf32>
+  %1 = tosa.concat %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0, %arg0 {axis = 0 : i32} : (tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<32xf32>
+  // expected-remark @below {{a concat would have more inputs than TOSA's level 8K allows}}
+  %2 = tosa.concat %0, %1 {axis = 0 : i32} : (tensor<33xf32>, tensor<32xf32>) -> tensor<65xf32>
+  return %2 : tensor<65xf32>
+}
+
+// CHECK-LABEL: @other_axis(
+// CHECK-NEXT: tosa.concat %arg0, %arg0{{.*}}axis = 1 : i32{{.*}}-> tensor<1x2xf32>
+// CHECK-NEXT: tosa.concat {{%[0-9]+}}, %arg1{{.*}}axis = 0 : i32{{.*}}-> tensor<2x2xf32>
+// CHECK-NEXT: return {{%[0-9]+}}
+func.func @other_axis(%arg0: tensor<1x1xf32>, %arg1: tensor<1x2xf32>) -> tensor<2x2xf32> {
+  %0 = tosa.concat %arg0, %arg0 {axis = 1 : i32} : (tensor<1x1xf32>, tensor<1x1xf32>) -> tensor<1x2xf32>
+  %1 = tosa.concat %0, %arg1 {axis = 0 : i32} : (tensor<1x2xf32>, tensor<1x2xf32>) -> tensor<2x2xf32>
+  return %1 : tensor<2x2xf32>
 }

@@ -8,7 +8,7 @@ RULES = (
     spellings.sizes_spelt_out,
     spellings.power_as_products,
     limits.lower_rank,
-    limits.concat_of_concats,
+    limits.concat_in_parts,
     integers.shift_in_i32,
     integers.rescale_in_steps,
     integers.sums_in_i48,

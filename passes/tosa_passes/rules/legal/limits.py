@@ -17,7 +17,7 @@ _MAX_OPERANDS = 64
 
 
 @rule(ops.Concat, exact=True)
-def concat_of_concats(concat: ops.Concat, rw: Rewriter) -> Outcome:
+def concat_in_parts(concat: ops.Concat, rw: Rewriter) -> Outcome:
     """A concat of more than 64 tensors -> a concat of shorter ones."""
     parts = concat.inputs
     if len(parts) <= _MAX_OPERANDS:
@@ -26,7 +26,7 @@ def concat_of_concats(concat: ops.Concat, rw: Rewriter) -> Outcome:
     return rw.concat([joined(rw, parts[i : i + _MAX_OPERANDS], concat.axis) for i in starts], concat.axis)
 
 
-@concat_of_concats.example
+@concat_in_parts.example
 def _long(b: Example) -> Tensor:
     parts = [b.input([2, size]) for size in b.sizes(3)]
     return b.concat([b.pick(*parts) for _ in range(b.pick(65, 130))], 1)

@@ -10,10 +10,9 @@ from tosa_ir import diagnostics
 from tosa_ir.bindings import MlirType, Operation
 from tosa_ir.graph import Graph, editing
 from tosa_ir.graph.functions import function_type, name_of
-from tosa_passes.driver.base import Pass
 from tosa_passes.driver.stages import Stage, run_stage, run_until_settled
 from tosa_passes.rewrite import Rule, apply_rules
-from tosa_passes.rewrite.rules_pass import checked_names, names_in, names_option
+from tosa_passes.rewrite.rules_pass import PassWithRules, names_in, skip_option
 from tosa_passes.rules import idle, legal
 from tosa_passes.transforms.fold_constants import FOLD_CONSTANTS
 from tosa_passes.transforms.infer_shapes import infer_shapes
@@ -51,19 +50,13 @@ def _stages(skip: Sequence[str], own: Sequence[Rule] = ()) -> tuple[list[Stage],
 
 
 @dataclass(frozen=True)
-class Legalize(Pass):
+class Legalize(PassWithRules):
     """Inline calls, narrow f64 and i64, and replace the ops that TOSA 1.0 lacks."""
 
     name = "tosa-legalize"
 
-    skip: Sequence[str] = names_option("rules and stages to turn off, as NAME,NAME")
+    skip: Sequence[str] = skip_option()
     rules: Sequence[Rule] = rules_option()
-
-    def __post_init__(self) -> None:
-        checked_names(self.skip, self.own_parts(), self.name)
-
-    def own_parts(self) -> dict[str, str]:
-        return self.parts() | {rule.name: rule.summary for rule in self.rules}
 
     @classmethod
     def parts(cls) -> dict[str, str]:
