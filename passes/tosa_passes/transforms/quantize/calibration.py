@@ -83,6 +83,8 @@ class Calibration:
             found = Range(*np.clip(np.multiply(found, _HEADROOM), *layer.bounds).tolist())
         if isinstance(table := layer.only_user, Table) and "trimmed-tables" in techniques:
             found = _trimmed(table, found, bits)
+        if isinstance(table, Table) and bits == 16:
+            found = _with_corner_on_entry(table, found.reach)
         return found
 
     def _wide(self) -> set[Layer]:
@@ -177,3 +179,13 @@ def _trimmed(table: Table, whole: Range, bits: int) -> Range:
         first, last = (int(np.argmax(abs(side - side[0]) > slack)) for side in (values, values[::-1]))
     low, high = float(points[max(first - 1, 0)]), float(points[-max(last, 1)])
     return Range(low, high) if low < high else whole
+
+
+def _with_corner_on_entry(table: Table, reach: float) -> Range:
+    """At most a quarter wider, so that interpolation does not cut off the function's sharpest bend."""
+    points = np.linspace(-reach, reach, 2**14, dtype=np.float32)
+    with np.errstate(all="ignore"):
+        corner = abs(float(points[1 + np.argmax(np.nan_to_num(abs(np.diff(table.compute(points), 2))))]))
+    entry = int(256 * corner / reach) if reach else 0
+    reach = 256 * corner / entry if entry >= 4 else reach
+    return Range(-reach, reach)
