@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-from common import ROOT, SHARED, failure_of, report, saved_arrays
+from common import ROOT, SHARED, report, saved_arrays
 
 import tosa_ir
 import tosa_passes
@@ -30,5 +30,4 @@ def fault_on_the_emulator(target, case):
 if __name__ == "__main__":
     u55 = warm_target(NPUS["U55"])
     faults = {case.stem: fault_on_the_emulator(u55, case) for case in CASES}
-    faults["check_cases"] = failure_of(sys.executable, SHARED / "tools/check_cases.py", *CASES)
     sys.exit(report(faults))

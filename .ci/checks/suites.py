@@ -25,5 +25,6 @@ def fault_in_cases(folder: str) -> str | None:
 
 if __name__ == "__main__":
     suites = {suite.name: fault_in_suite(suite) for suite in sorted(SHARED.glob("suites/*.mlir"))}
-    cases = {folder: fault_in_cases(folder) for folder in ("cases", "faults", "simplify", "legalize")}
+    folders = "cases", "faults", "simplify", "legalize", "edges", "backends", "fitting"
+    cases = {folder: fault_in_cases(folder) for folder in folders}
     sys.exit(report(suites | cases))
