@@ -15,6 +15,7 @@ from tosa_ir import ops
 from tosa_ir.graph import Graph
 from tosa_passes import Optimize, rule, rules_pass, run
 from tosa_passes.rules.cures import CURES
+from tosa_passes.rules.cures.control import unroll_counted_loop
 from tosa_passes.rules.cures.helpers.numbers import GREATEST, LEAST, from_digits, number, rounded_sum
 from tosa_passes.rules.cures.helpers.ranges import range_of
 from tosa_passes.rules.cures.indexing import gather_as_slices
@@ -103,6 +104,16 @@ def test_any_rows_can_be_taken(seed):
     x = np.arange(180, dtype=np.int32).reshape(2, 30, 3)
     assert "tosa.gather" not in str(module)
     assert np.array_equal(tosa_ir.evaluate(module, [x])[0], x[:, indices])
+
+
+def test_a_loop_that_is_written_out_stores_its_weights_once():
+    def looped(b):
+        start = [b.constant([0], "i32"), b.x(3, t="i32")]
+        return b.while_loop(lambda i, _: b.greater(4, i), lambda i, x: (i + 1, x * [77, 78, 79]), start)[1]
+
+    module = Sketch().module(looped)
+    run(module, rules_pass("unroll", [unroll_counted_loop])())
+    assert (str(module).count("tosa.mul"), str(module).count("77, 78, 79")) == (4, 1)
 
 
 def widened(b, x, shift=30, zero_point=0):

@@ -82,6 +82,16 @@ def custom(b):
 
 CASES = {
     "unroll-counted-loop": [
+        stays(
+            lambda b: loop(
+                b,
+                2,
+                lambda x: b.cast(b.reshape(b.rfft2d(b.cast(b.reshape(x, (1, 1, 1)), "f32"))[1], [1]), "i32"),
+            ),
+            "a region does more than compute",
+        ),
+        fires(lambda b: loop(b, 2, lambda x: b.reshape(b.tile(x, [1]), [1])), "tile reshape tile reshape"),
+        fires(lambda b: loop(b, 2, lambda x: b.constant([5], "i32")), ""),
         fires(lambda b: loop(b, 2, b.abs), "abs abs"),
         fires(lambda b: loop(b, 0, b.abs), ""),
         stays(lambda b: loop(b, None), "the number of steps depends on the inputs"),
@@ -97,6 +107,13 @@ CASES = {
         stays(lambda b: branch(b, custom(b)), "a region does more than compute"),
     ],
     "tables-of-bytes": [
+        fires(lambda b: b.bitwise_and(b.table(i8(b, 4), np.arange(256) % 7), 6), "table"),
+        fires(
+            lambda b: b.bitwise_not(
+                b.table(b.reverse(b.table(i8(b, 4), np.arange(256) % 7), 0), np.arange(256) % 5)
+            ),
+            "table reverse table",
+        ),
         stays(lambda b: b.logical_left_shift(b.cast(i8(b, 4), "i64"), 40)),
         fires(lambda b: b.arithmetic_right_shift(i8(b, 4), 1), "table"),
         fires(lambda b: b.intdiv(b.cast(i8(b, 4), "i32"), 2), "table cast"),
@@ -115,6 +132,14 @@ CASES = {
         stays(lambda b: b.select(b.x(4, t="i1"), i8(b, 4), 0)),
     ],
     "booleans-as-numbers": [
+        fires(
+            lambda b: b.cast(b.reshape(b.cast(i32(b, 4), "i1"), (2, 2)), "i8"),
+            "maximum minimum mul cast reshape",
+        ),
+        fires(
+            lambda b: b.cast(b.reduce_any(b.cast(i32(b, 4), "i1"), 0), "i8"),
+            "maximum minimum mul cast reduce_max",
+        ),
         stays(lambda b: b.cast(b.greater(b.x(4, t="i64"), 0), "i8"), "more than 32 bits"),
         fires(lambda b: b.cast(b.greater(b.cast(i8(b, 4), "i32"), 0), "i32"), "cast maximum minimum"),
         stays(lambda b: b.cast(b.x(4, t="i1"), "i8"), "a boolean comes from an argument or a region"),
@@ -127,6 +152,9 @@ CASES = {
         stays(lambda b: b.foreign(ops.BitwiseNot, [x := b.x(4, t="i1")], x)),
     ],
     "shift-by-rounding": [
+        fires(
+            lambda b: b.arithmetic_right_shift(i8(b, 2), 1, round=True), "cast arithmetic_right_shift cast"
+        ),
         stays(lambda b: b.logical_right_shift(i8(b, 2), [1, 8]), "an operand is out of range"),
         stays(lambda b: b.logical_right_shift(i8(b, 2), -1), "an operand is out of range"),
         stays(lambda b: b.logical_left_shift(i32(b, 4), 3)),
@@ -144,6 +172,7 @@ CASES = {
     ],
     "mul-by-digits": [stays(lambda b: b.mul(i32(b, 4), i32(b, 4), shift=31))],
     "matmul-by-bytes": [
+        stays(lambda b: b.marked(short(b, b.matmul(i16(b, 1, 2, 2), i16(b, 1, 2, 2))), "output_unsigned")),
         stays(lambda b: rescale(b, b.matmul(i8(b, 1, 2, 2), i8(b, 1, 2, 2)))),
         stays(lambda b: rescale(b, i32(b, 4))),
         stays(
@@ -182,6 +211,7 @@ CASES = {
         stays(lambda b: b.reduce_max(i32(b, 2), 0)),
     ],
     "wide-extreme-by-halves": [
+        stays(lambda b: b.quantised(b.reduce_max(b.quantised(i32(b, 2)), 0))),
         fires(lambda b: b.reduce_max(b.mul(i8(b, 4), i8(b, 4)), 0), "mul cast reduce_max cast"),
         stays(lambda b: b.reduce_max(i16(b, 2), 0)),
     ],
@@ -190,7 +220,13 @@ CASES = {
         stays(lambda b: b.argmax(i8(b, 2, 2, 2, 2), 2)),
         stays(lambda b: b.argmax(b.x(2, 2, 2, 2), 3)),
     ],
-    "argmax-by-maxima": [stays(lambda b: b.argmax(b.x(2, 2), 1))],
+    "argmax-by-maxima": [
+        fires(
+            lambda b: b.argmax(i8(b, 16385), 0),
+            "reduce_max cast cast sub maximum mul sub reduce_max sub reshape",
+        ),
+        stays(lambda b: b.argmax(b.x(2, 2), 1)),
+    ],
     "gather-as-slices": [
         fires(lambda b: b.gather(i8(b, 2, 4, 2), indices(b, [1, 2], [1, 2])), "slice"),
         fires(lambda b: b.gather(i8(b, 1, 40, 2), indices(b, range(0, 40, 2))), "reshape slice reshape"),
@@ -218,6 +254,10 @@ CASES = {
     ],
     "transpose-in-parts": [stays(lambda b: b.transpose(i8(b, 2, 65536), (1, 0)))],
     "nearest-as-copies": [
+        fires(lambda b: resize(b, i8(b, 1, 2, 2, 1), "nearest", (4, 2, 4, 2)), "resize slice slice"),
+        fires(
+            lambda b: resize(b, i8(b, 1, 3, 1, 1), "nearest", (5, 2, 4, 2)), "slice slice slice slice concat"
+        ),
         stays(lambda b: b.typed(resize(b, i8(b, 1, 2, 2, 1), "nearest", (3, 1, 3, 1)), "1x4x4x1xi32")),
         fires(lambda b: resize(b, i8(b, 1, 9, 9, 1), "nearest", (2, 1, 2, 1)), "resize slice slice"),
         fires(
@@ -239,6 +279,10 @@ CASES = {
         stays(lambda b: resize(b, b.x(1, 2, 2, 1), "bilinear", (3, 1, 3, 1))),
     ],
     "bilinear-as-products": [
+        fires(
+            lambda b: short(b, resize(b, i16(b, 1, 1, 1, 1), "bilinear", (256, 256, 256, 256))),
+            "cast mul mul rescale",
+        ),
         stays(lambda b: resize(b, i16(b, 1, 2, 2, 1), "bilinear", (3, 1, 3, 1)), "the sums need 48 bits"),
         stays(
             lambda b: short(b, resize(b, i16(b, 1, 2, 2, 1), "bilinear", (257, 257, 256, 256))),
@@ -303,6 +347,10 @@ CASES = {
         stays(lambda b: b.x(2, 2, 2, 2, 2) + 1),
     ],
     "pool-by-regions": [
+        fires(
+            lambda b: b.max_pool2d(i8(b, 1, 7, 1, 1), (4, 1), pad=(1, 0, 0, 0)),
+            "slice max_pool2d slice max_pool2d concat",
+        ),
         stays(
             lambda b: b.avg_pool2d(i8(b, 1, 33, 33, 1), 33, stride=1, pad=16), "there would be too many pools"
         ),

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from tosa_ir import ops
-from tosa_ir.analysis.constants import constant_of, is_constant, maybe_constant, result_of
+from tosa_ir.analysis.constants import constant_of, is_constant, result_of
 from tosa_ir.builder import Tensor
 from tosa_ir.ops import Node, Value
 from tosa_ir.ops.nodes import Block
@@ -29,7 +30,7 @@ class _Inliner:
     def __init__(self, rw: Rewriter) -> None:
         self._rw, self.written = rw, 0
         self._constants: dict[int, tuple[Array, Data]] = {}
-        self._known: dict[Value, Array] = {}
+        self._constant_of = functools.cache(constant_of)
 
     def results(self, block: Block, arguments: Sequence[_Held]) -> list[_Held]:
         held: dict[Value, _Held] = dict(zip(block.arguments, arguments))
@@ -38,9 +39,7 @@ class _Inliner:
         for node in nodes:
             operands = [held[x] if x in held else self.outer(x) for x in node.inputs]
             if is_constant(node.output):
-                if node.output not in self._known:
-                    self._known[node.output] = constant_of(node.output)
-                held[node.output] = self._known[node.output]
+                held[node.output] = self._constant_of(node.output)
             elif all(isinstance(operand, np.ndarray) for operand in operands):
                 held[node.output] = result_of(node, operands)  # type: ignore[arg-type]
             else:
@@ -49,9 +48,7 @@ class _Inliner:
         return [held[x] if x in held else self.outer(x) for x in last.inputs]
 
     def outer(self, value: Value) -> _Held:
-        if value not in self._known and (array := maybe_constant(value)) is not None:
-            self._known[value] = array
-        return self._known.get(value, value)
+        return self._constant_of(value) if is_constant(value) else value
 
     def data(self, held: _Held, like: Value) -> _Held:
         """What a call of the builder takes."""
@@ -63,7 +60,7 @@ class _Inliner:
 
 
 def _is_plain(node: Node) -> bool:
-    """Whether its regions only compute, with ops of one result and constants that have data."""
+    """Whether its regions only compute, and their constants have data."""
     inner = [each for block in node.blocks for each in block.nodes()[:-1]]
     has_data = all(is_constant(each.output) for each in inner if isinstance(each, ops.Constant))
     return has_data and all(each.is_pure and len(each.outputs) == 1 for each in inner)

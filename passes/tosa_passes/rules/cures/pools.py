@@ -42,8 +42,7 @@ def pool_by_regions(pool: ops.Pool, rw: Rewriter) -> Outcome:
     def pooled(*regions: tuple[int, int, int]) -> Data:
         (top, left), (height, width), kernel = zip(*regions)
         region = sliced(rw, pool.input, (0, top, left, 0), (batch, height, width, channels))
-        stride = [step if size > taps else 1 for step, (_, size, taps) in zip(pool.stride, regions)]
-        return rw.copy(pool, input=region, kernel=kernel, stride=stride, pad=(0, 0, 0, 0))
+        return rw.copy(pool, input=region, kernel=kernel, pad=(0, 0, 0, 0))
 
     return all_joined(rw, [all_joined(rw, [pooled(row, each) for each in columns], 2) for row in rows], 1)
 

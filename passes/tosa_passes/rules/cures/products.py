@@ -6,7 +6,7 @@ import itertools
 
 from tosa_ir import ops
 from tosa_ir.analysis.constants import number_in
-from tosa_ir.analysis.int8 import is_integer, is_plain_rescale
+from tosa_ir.analysis.int8 import is_plain_rescale
 from tosa_ir.builder import Tensor
 from tosa_passes.rewrite import Example, Outcome, Rewriter, rule
 from tosa_passes.rewrite.building import Data, sizes_of
@@ -25,7 +25,7 @@ def _partial_products(first: Number, second: Number, power: int = 0) -> list[tup
 @rule(ops.Mul, exact=True)
 def mul_by_digits(mul: ops.Mul, rw: Rewriter) -> Outcome:
     """A multiply with a shift above 31, which Vela rounds twice, adds up the products of digits."""
-    if not is_integer(mul.output) or (shift := number_in(mul.shift)) < 32:
+    if (shift := number_in(mul.shift)) < 32:
         return None
     terms = _partial_products(number(rw, mul.input1), number(rw, mul.input2))
     return rounded_sum(terms, shift).stored("i32", mul.output.sizes)
