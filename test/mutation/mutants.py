@@ -135,7 +135,10 @@ class Trial:
                 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
                 for number in numbers:
                     self.switches.broken = number
-                    os.write(writer, _SURVIVED if all(map(_passes, self._tests[number])) else _KILLED)
+                    failing = next((test for test in self._tests[number] if not _passes(test)), None)
+                    # A failure counts only if it is the mutant's, and not left over from an earlier one.
+                    self.switches.broken = None
+                    os.write(writer, _KILLED if failing and _passes(failing) else _SURVIVED)
             finally:
                 os._exit(0)
         os.close(writer)

@@ -2,17 +2,20 @@
 
 import ast
 import re
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import tosa_passes.rules
 from guards import all_cases
-from tosa_passes import check_rule
+from tosa_passes import Rule, check_rule
 from tosa_passes.rules import legal
 from tosa_passes.rules.catalogue import SIMPLIFY, all_rules
 
 RULES = all_rules()
+MODULES = [module for name, module in sys.modules.items() if name.startswith("tosa_passes.rules.")]
 CASES = all_cases()
 LIT = Path(__file__).parents[1] / "Transforms/rules"
 SOURCES = sorted(Path(tosa_passes.rules.__file__).parent.rglob("*.py"))
@@ -32,6 +35,13 @@ def test_the_rule_has_a_lit_file_in_which_it_fires_and_its_values_are_checked(na
 @pytest.mark.parametrize(("name", "case"), CASES, ids=[f"{name}@{case.place}" for name, case in CASES])
 def test_the_rule_fires_only_where_its_guards_allow(name, case):
     case.check(RULES[name])
+
+
+def test_no_two_rules_have_one_name():
+    listed = {
+        id(rule): rule.name for module in MODULES for rule in vars(module).values() if isinstance(rule, Rule)
+    }
+    assert [name for name, count in Counter(listed.values()).items() if count > 1] == []
 
 
 def reasons_in(source):
