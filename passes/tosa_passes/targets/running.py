@@ -64,11 +64,8 @@ class _Sampler(Probe):
     """Keeps some elements of each tensor, and starts from the variables that an earlier call has left."""
 
     def __init__(self, variables: dict[Node, Array | None]) -> None:
-        super().__init__()
-        self._variables, self.samples = variables, dict[Node, Array]()
-
-    def initial_value(self, variable: Node) -> Array | None:
-        return self._variables.get(variable)
+        super().__init__(variables)
+        self.samples: dict[Node, Array] = {}
 
     def evaluate(self, node: Node, operands: list[Array]) -> list[Array]:
         results = super().evaluate(node, operands)
