@@ -108,12 +108,13 @@ def test_any_rows_can_be_taken(seed):
 
 def test_a_loop_that_is_written_out_stores_its_weights_once():
     def looped(b):
-        start = [b.constant([0], "i32"), b.x(3, t="i32")]
-        return b.while_loop(lambda i, _: b.greater(4, i), lambda i, x: (i + 1, x * [77, 78, 79]), start)[1]
+        start = [b.constant([0], "i32"), b.x(5000, t="i32")]
+        return b.while_loop(lambda i, _: b.greater(4, i), lambda i, x: (i + 1, x * np.arange(5000)), start)[1]
 
     module = Sketch().module(looped)
     run(module, rules_pass("unroll", [unroll_counted_loop])())
-    assert (str(module).count("tosa.mul"), str(module).count("77, 78, 79")) == (4, 1)
+    products = [node for node in Graph(module.operation).nodes() if isinstance(node, ops.Mul)]
+    assert (len(products), len({product.input2 for product in products})) == (4, 1)
 
 
 def widened(b, x, shift=30, zero_point=0):
@@ -126,6 +127,17 @@ def widened(b, x, shift=30, zero_point=0):
         (lambda b, x: b.reverse(widened(b, x, 29, -3), 0), (-250, 260)),
         (lambda b, x: b.table(b.cast(x, "i16"), np.arange(513) - 1), (-128, 511 * 128)),
         (lambda b, x: b.marked(b.cast(x, "i16"), "input_unsigned"), (-32768, 32767)),
+        (lambda b, x: functools.reduce(b.reverse, [0] * 9, b.cast(x, "i16")), (-32768, 32767)),
+        (lambda b, x: b.cast(b.minimum(b.cast(x, "i32"), 5), "i8"), (-128, 5)),
+        (lambda b, x: b.blank(2, t="i8"), (-128, 127)),
+        (lambda b, x: b.abs(widened(b, x)), (LEAST, GREATEST)),
+        (lambda b, x: b.rewired(b.mul(y := widened(b, x), y), 2, b.x(1, t="i8")), (LEAST, GREATEST)),
+        (lambda b, x: widened(b, b.cast(x, "i32"), 40), (LEAST, GREATEST)),
+        (lambda b, x: b.cast(x, "i32") - widened(b, b.reduce_max(x, 1)), (-255, 255)),
+        (
+            lambda b, x: b.marked(widened(b, x), "input_unsigned") - widened(b, b.reduce_max(x, 1)),
+            (LEAST, GREATEST),
+        ),
         (lambda b, x: b.table(x, np.arange(256) % 7), (0, 6)),
         (lambda b, x: b.table(x, b.x(256, t="i8")), (-128, 127)),
         (lambda b, x: b.cast(b.cast(x, "i32") * 2, "i8"), (-128, 127)),

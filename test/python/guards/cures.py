@@ -200,6 +200,9 @@ CASES = {
         ),
     ],
     "extreme-before-widening": [
+        stays(
+            lambda b: b.reduce_max(b.marked(wide(b, i8(b, 2)), "input_unsigned"), 0), "may not keep the order"
+        ),
         stays(lambda b: b.reduce_max(b.marked(b.cast(i8(b, 2), "i32"), "input_unsigned"), 0)),
         stays(
             lambda b: b.reduce_max(wide(b, i8(b, 2), shift=[30, 31], multiplier=[1, 2]), 0),
@@ -228,6 +231,15 @@ CASES = {
         stays(lambda b: b.argmax(b.x(2, 2), 1)),
     ],
     "gather-as-slices": [
+        fires(lambda b: b.gather(i8(b, 1, 4, 2), indices(b, [3] * 65)), "slice concat concat"),
+        fires(
+            lambda b: b.gather(i8(b, 1, 8, 2), indices(b, [0, 0, 0, 0, 4, 4, 4, 4])),
+            "reshape slice concat reshape",
+        ),
+        fires(
+            lambda b: b.gather(i8(b, 1, 9, 1), indices(b, [1, 0, 3, 2, 5, 4])),
+            "slice slice slice slice slice slice concat",
+        ),
         fires(lambda b: b.gather(i8(b, 2, 4, 2), indices(b, [1, 2], [1, 2])), "slice"),
         fires(lambda b: b.gather(i8(b, 1, 40, 2), indices(b, range(0, 40, 2))), "reshape slice reshape"),
         stays(lambda b: b.gather(i8(b, 1, 4, 2), indices(b, [4])), "an index is out of range"),
@@ -292,6 +304,7 @@ CASES = {
         stays(lambda b: resize(b, b.x(1, 2, 2, 1), "bilinear", (3, 1, 3, 1))),
     ],
     "frames-as-channels": [
+        stays(lambda b: rescale(b, i32(b, 2))),
         fires(
             lambda b: b.conv3d(i8(b, 1, 2, 1, 1, 2), i8(b, 3, 2, 1, 1, 2), [0] * 3),
             "reshape slice slice concat transpose reshape conv2d reshape",
@@ -307,6 +320,11 @@ CASES = {
         stays(lambda b: b.conv3d(b.x(1, 2, 1, 1, 2), b.w(3, 2, 1, 1, 2), [0] * 3)),
     ],
     "stride-by-dropping": [
+        fires(
+            lambda b: both(depthwise(b, i8(b, 1, 5, 1, 2), stride=(4, 1)), lambda x: rescale(b, x), b.abs),
+            "depthwise_conv2d slice slice concat rescale abs",
+        ),
+        stays(lambda b: rescale(b, b.abs(i32(b, 2)))),
         fires(lambda b: conv(b, i8(b, 1, 5, 1, 2), stride=(4, 1)), "conv2d slice slice concat"),
         stays(
             lambda b: rescale(b, conv(b, i8(b, 1, 5, 1, 2), stride=(4, 1))), "stride-as-patches wastes less"

@@ -34,10 +34,14 @@ class _Inliner:
 
     def results(self, block: Block, arguments: Sequence[_Held]) -> list[_Held]:
         held: dict[Value, _Held] = dict(zip(block.arguments, arguments))
+
+        def operands_of(node: Node) -> list[_Held]:
+            return [held[x] if x in held else self.outer(x) for x in node.inputs]
+
         *nodes, last = block.nodes()
         self.written += len(nodes) + 1
         for node in nodes:
-            operands = [held[x] if x in held else self.outer(x) for x in node.inputs]
+            operands = operands_of(node)
             if is_constant(node.output):
                 held[node.output] = self._constant_of(node.output)
             elif all(isinstance(operand, np.ndarray) for operand in operands):
@@ -45,7 +49,7 @@ class _Inliner:
             else:
                 data = [self.data(*pair) for pair in zip(operands, node.inputs)]
                 held[node.output] = self._rw.copy(node, **by_name(node, data))
-        return [held[x] if x in held else self.outer(x) for x in last.inputs]
+        return operands_of(last)
 
     def outer(self, value: Value) -> _Held:
         return self._constant_of(value) if is_constant(value) else value

@@ -50,7 +50,7 @@ def tables_of_bytes(end: ops.Elementwise, rw: Rewriter) -> Outcome:
     offset = 0 if source.dtype == "i8" else high - 127
     inputs = np.clip(EVERY_INT8.astype(np.int64) + offset, low, high).astype(source.element.dtype)
     results = chains[-1].values(inputs)[end.output].reshape(-1).astype(np.int64)
-    index = source if source.dtype == "i8" else (number(rw, source) - offset).stored("i8")
+    index = (number(rw, source) - offset).stored("i8", source.sizes)
     found = _looked_up(rw, index, results).stored(end.output.dtype, source.sizes)
     return reshaped(rw, found, end.output.sizes)
 

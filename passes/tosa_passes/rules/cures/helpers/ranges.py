@@ -61,11 +61,11 @@ def _unwrapped(node: Node, inner: Callable[[Value], Range]) -> Range | None:
         ends = np.array(inner(node.input), node.input.element.dtype)
         low, high = result_of(node, [ends, *map(constant_of, node.inputs[1:])]).tolist()
         return low, high
-    if not isinstance(node, ops.Binary) or type(node) not in _MONOTONE:
+    if type(node) not in _MONOTONE:
         return None
     if isinstance(node, ops.Mul) and (not is_constant(node.shift) or number_in(node.shift)):
         return None
-    low, high = at_corners(_MONOTONE[type(node)], inner(node.input1), inner(node.input2))
+    low, high = at_corners(_MONOTONE[type(node)], *map(inner, node.inputs[:2]))
     return low, (0 if isinstance(node, ops.Sub) and _is_maximum_of(node.input2, node.input1) else high)
 
 
@@ -79,7 +79,7 @@ def keeps_order(rescale: ops.Rescale) -> bool:
 def _is_maximum_of(maximum: Value, x: Value) -> bool:
     """As in a softmax, where the maximum may be taken before both are widened."""
     outer, twin = maximum.made_by(ops.Rescale), x.made_by(ops.Rescale)
-    if outer and twin and keeps_order(outer) and keeps_order(twin) and _scale_of(outer) == _scale_of(twin):
+    if outer and twin and all(map(keeps_order, (outer, twin))) and _scale_of(outer) == _scale_of(twin):
         maximum, x = outer.input, twin.input
     reduction = maximum.made_by(ops.ReduceMax)
     if reduction is None or reduction.input.sizes != x.sizes:
