@@ -1,5 +1,6 @@
 """lowering.py NAME FOLDER RESULT: the ONNX model on standard input, as TOSA in MLIR's bytecode."""
 
+# mypy: disable-error-code="import-not-found, import-untyped"
 import sys
 from typing import Any
 

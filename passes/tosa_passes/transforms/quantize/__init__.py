@@ -31,7 +31,9 @@ from tosa_passes.transforms.quantize.report import FloatOp, QuantizationReport, 
 from tosa_passes.transforms.quantize.samples import Sample, Source
 from tosa_passes.transforms.quantize.tuning import TECHNIQUES, Candidate, Tuner
 
-POOR = 15.0  # dB
+__all__ = ["QuantizationReport", "Quantize"]
+
+POOR = 20.0  # dB
 _LOSSES_SHOWN = 5
 
 

@@ -15,17 +15,17 @@ from tosa_passes.transforms.quantize.layers import (
     Affine,
     BelowPeak,
     Constant,
+    Converted,
     Input,
-    Kept,
     Layer,
     Move,
     Network,
-    Ranking,
     Table,
 )  # fmt: skip
+from tosa_passes.transforms.quantize.sharing import follows, known_range, needs_grid, shared_grids
 
 # Before a softmax, a number this low is a mask. Elsewhere only one near minus infinity is.
-_MASK, _LOWEST = -9e3, -1e30
+MASK, _LOWEST = -9e3, -1e30
 _UNDERFLOW = 16  # exp(-16) is zero even in int16
 _HEADROOM = 1.5
 _FEW_POSITIONS = 30
@@ -35,6 +35,15 @@ class Calibration:
     def __init__(self, network: Network) -> None:
         self.network, self.seen, self._masked = network, dict[Layer, Range](), set[Layer]()
         self._scores = scores_in(network)
+        self._whole = {layer for layer in network.layers if isinstance(layer, Input | Converted)}
+        # `(1 - mask) * -1e9` is a mask even if no sample masks anything.
+        with np.errstate(all="ignore"):
+            tables = [layer for layer in self._scores if isinstance(layer, Table)]
+            self._masked |= {
+                x
+                for x in tables
+                if x.inputs[0] in self._whole and x.compute(np.arange(2, dtype=np.float32)).min() <= MASK
+            }
 
     def observe(self, sample: Sequence[Array], name: str) -> None:
         def step(layer: Layer, inputs: list[Array]) -> Array:
@@ -44,7 +53,7 @@ class Calibration:
             if needs_grid(layer) and not isinstance(layer, BelowPeak):
                 now, mask = (
                     Range(float(found.min()), float(found.max())),
-                    _MASK if layer in self._scores else _LOWEST,
+                    MASK if layer in self._scores else _LOWEST,
                 )
                 if not now.high < math.inf:
                     what = "a NaN" if math.isnan(now.high) else "an infinity"
@@ -52,6 +61,8 @@ class Calibration:
                 if now.low <= mask:
                     self._masked.add(layer)
                     now = Range(float(found.min(initial=0, where=found > mask)), max(now.high, 0))
+                if layer in self._whole and (now.reach > 127 or (found != np.rint(found)).any()):
+                    self._whole.remove(layer)
                 self.seen[layer] = self.seen.get(layer, now).joined(now)
             return found
 
@@ -71,20 +82,23 @@ class Calibration:
                 found = known_range(layer, width) or self._range(layer, width, techniques)
             ranges[layer] = found = found.joined(Range(-depths.get(layer, 0), 0))
             own[layer] = Grid.covering(found, width)
+            # Small whole numbers, as in a mask of ones and zeros, stay exact, and fall on a table's entries.
+            if layer in self._whole and layer not in self._masked:
+                own[layer] = Grid(1.0, 0, 8) if width == 8 else Grid(1.0, 0, 8).wide
         return shared_grids(
             self.network, {x: grid for x, grid in own.items() if not follows(x) or x in depths}
         )
 
     def _range(self, layer: Layer, bits: int, techniques: Collection[str]) -> Range:
         found = self.seen[layer]
+        if _is_returned(layer) and math.isfinite(layer.bounds.reach):  # such as a probability
+            return layer.bounds
         # Headroom costs int16 little. And of a small tensor, calibration has seen few values.
         is_small = math.prod(layer.shape[:-1]) < _FEW_POSITIONS and not isinstance(layer, Input)
         if not isinstance(layer, Constant) and (bits == 16 or (is_small and "wider-ranges" in techniques)):
             found = Range(*np.clip(np.multiply(found, _HEADROOM), *layer.bounds).tolist())
         if isinstance(table := layer.only_user, Table) and "trimmed-tables" in techniques:
             found = _trimmed(table, found, bits)
-        if isinstance(table, Table) and bits == 16:
-            found = _with_corner_on_entry(table, found.reach)
         return found
 
     def _wide(self) -> set[Layer]:
@@ -127,45 +141,6 @@ def scores_in(network: Network) -> set[Layer]:
     return scores
 
 
-def known_range(layer: Layer, bits: int) -> Range | None:
-    # Further below the peak, the exponential rounds to zero.
-    return Range(-math.log(2 ** (bits + 1) * 1.1), 0) if isinstance(layer, BelowPeak) else layer.known
-
-
-def needs_grid(layer: Layer) -> bool:
-    """Between two ops that stay float, a tensor does too."""
-    if not isinstance(layer, Kept):
-        return layer.is_real
-    reads = [not isinstance(user, Kept) or isinstance(user, Ranking) for user in layer.users]
-    return layer.is_real and (layer.is_result or any(reads))
-
-
-def follows(layer: Layer) -> Layer | None:
-    """The input whose integers it passes on, if there is one."""
-    sources = layer.sources if isinstance(layer, Move) else layer.inputs if isinstance(layer, Affine) else []
-    # A constant, such as that of a pad, is simply stored on the other input's grid if it fits there.
-    sources = [x for x in sources if not (isinstance(x, Constant) and not x.data.any())] or sources
-    return sources[0] if len(sources) == 1 and not layer.pinned else None
-
-
-def shared_grids(network: Network, own: dict[Layer, Grid]) -> dict[Layer, Grid]:
-    """Saves rescales: what only a concat or the like reads takes its grid, and a move keeps its input's."""
-    imposed: dict[Layer, Grid] = {}
-    for layer in reversed(network.layers):
-        user = layer.only_user
-        wanted = user and (imposed.get(user) or own.get(user))
-        is_free = needs_grid(layer) and not (layer.pinned or layer.known or isinstance(layer, BelowPeak))
-        if isinstance(layer, Input) and layer in own and wanted:
-            is_free &= own[layer].bits == wanted.bits
-        if wanted and is_free and isinstance(user, Move | Affine):
-            imposed[layer] = user.before(wanted) if isinstance(user, Affine) else wanted
-    grids = own | imposed
-    for layer in network.layers:
-        if layer not in grids and (source := follows(layer)) and source in grids:
-            grids[layer] = layer.after(grids[source]) if isinstance(layer, Affine) else grids[source]
-    return grids
-
-
 def _is_returned(layer: Layer) -> bool:
     return layer.is_result or any(follows(user) is layer and _is_returned(user) for user in layer.users)
 
@@ -179,13 +154,3 @@ def _trimmed(table: Table, whole: Range, bits: int) -> Range:
         first, last = (int(np.argmax(abs(side - side[0]) > slack)) for side in (values, values[::-1]))
     low, high = float(points[max(first - 1, 0)]), float(points[-max(last, 1)])
     return Range(low, high) if low < high else whole
-
-
-def _with_corner_on_entry(table: Table, reach: float) -> Range:
-    """At most a quarter wider, so that interpolation does not cut off the function's sharpest bend."""
-    points = np.linspace(-reach, reach, 2**14, dtype=np.float32)
-    with np.errstate(all="ignore"):
-        corner = abs(float(points[1 + np.argmax(np.nan_to_num(abs(np.diff(table.compute(points), 2))))]))
-    entry = int(256 * corner / reach) if reach else 0
-    reach = 256 * corner / entry if entry >= 4 else reach
-    return Range(-reach, reach)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from tosa_passes.transforms.quantize.grids import Range
 from tosa_passes.transforms.quantize.layers import Affine, Layer, Table
 
 
-class Chain(NamedTuple):
+@dataclass(frozen=True)
+class Chain:
     root: Value
     nodes: tuple[Node, ...]  # the last gives the result
     numbers: dict[Value, Array]  # the constants that they read

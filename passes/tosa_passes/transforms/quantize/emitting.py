@@ -172,7 +172,7 @@ class Emitter:
         assert isinstance(x.scale, float)
         return self.b.with_scale(self.b.rescale(x, "i32", x.scale * divisor), None)
 
-    def paired(self, op: Callable[..., Tensor], a: Tensor, b: Tensor, layer: Layer) -> Tensor:
+    def paired(self, layer: Layer, op: Callable[..., Tensor], a: Tensor, b: Tensor) -> Tensor:
         """An NPU fuses an add or a multiply only if its operands and its result have one type."""
         grid = self.grids[layer]
         if not a.dtype == b.dtype == grid.dtype:

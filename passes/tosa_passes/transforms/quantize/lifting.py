@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tosa_ir import ops
-from tosa_ir.analysis.constants import fixed_values, maybe_constant
+from tosa_ir.analysis.constants import fixed_values, maybe_constant, number_in
 from tosa_ir.errors import TosaError
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array
@@ -132,9 +132,9 @@ def _times(value: Value, a: Layer, b: Layer) -> Layer:
     return layers.Mul(value, [a, b])
 
 
-def _centred(lifter: Lifter, x: Value, zero_point: Value) -> Layer:
-    offset = np.ravel(lifter.data(zero_point))[0]
-    return layers.Affine(x, lifter[x], 1, -float(offset)) if offset else lifter[x]
+def _less_zero_point(lifter: Lifter, x: Value, zero_point: Value) -> Layer:
+    offset = number_in(zero_point) if not zero_point.is_float else 0
+    return layers.Affine(x, lifter[x], 1, -offset) if offset else lifter[x]
 
 
 def _weights(lifter: Lifter, weight: Value, zero_point: Value) -> Array | None:
@@ -146,14 +146,14 @@ def _convolution(lifter: Lifter, op: ops.Convolution) -> Layer | None:
     weight, bias = _weights(lifter, op.weight, op.weight_zp), lifter.data(op.bias)
     if weight is None or bias is None:
         return None
-    return Weighted.of_convolution(op, _centred(lifter, op.input, op.input_zp), weight, bias)
+    return Weighted.of_convolution(op, _less_zero_point(lifter, op.input, op.input_zp), weight, bias)
 
 
 def _matmul(lifter: Lifter, op: ops.MatMul) -> Layer | None:
-    a, weight = _centred(lifter, op.a, op.a_zp), _weights(lifter, op.b, op.b_zp)
+    a, weight = _less_zero_point(lifter, op.a, op.a_zp), _weights(lifter, op.b, op.b_zp)
     if weight is not None and (weight == weight[0]).all():
         return Weighted(op.output, a, weight[:1].transpose(0, 2, 1))
-    b = _centred(lifter, op.b, op.b_zp) if weight is None else layers.Constant(op.b, weight)
+    b = _less_zero_point(lifter, op.b, op.b_zp) if weight is None else layers.Constant(op.b, weight)
     return layers.Product(op.output, [a, b])
 
 

@@ -13,7 +13,6 @@ from tosa_ir.diagnostics import warn
 from tosa_ir.ops import Node, Value
 from tosa_ir.types import Array, integer_range
 from tosa_passes.transforms.quantize import rounding
-from tosa_passes.transforms.quantize.calibration import known_range, needs_grid, shared_grids
 from tosa_passes.transforms.quantize.chains import Chain
 from tosa_passes.transforms.quantize.grids import Grid, Range
 from tosa_passes.transforms.quantize.layers import (
@@ -29,6 +28,7 @@ from tosa_passes.transforms.quantize.layers import (
     Weights,
 )  # fmt: skip
 from tosa_passes.transforms.quantize.lifting import Lifter
+from tosa_passes.transforms.quantize.sharing import known_range, needs_grid, shared_grids
 
 _NARROW = {"i8": 8, "i16": 16}
 
@@ -51,11 +51,11 @@ def stated_plan(function: Node) -> tuple[Network, Plan] | None:
             for x in network.layers
             if x in bare or (bare.intersection(x.inputs) and not isinstance(x, Affine))
         ]
-        nodes = {layer.node for layer in stuck if not isinstance(layer, Kept | Input | Constant)}
-        if not nodes:
+        nodes = {layer.node for layer in stuck if type(layer) not in (Kept, Input, Constant)}
+        if nodes <= lifter.kept:
             weighted = [layer for layer in network.layers if isinstance(layer, Weighted)]
             return network, Plan(grids, {layer: _recovered(layer, grids) for layer in weighted})
-        lifter.kept |= nodes
+        lifter.kept.update(nodes, *(lifter.chains[node].nodes for node in nodes if node in lifter.chains))
 
 
 def _own_grid(layer: Layer) -> Grid | None:
@@ -78,7 +78,7 @@ class _PairLifter(Lifter):
             return None
         value, chain = node.output, self.chains.get(node)
         if chain and chain.root.is_float and value.dtype in _NARROW:
-            return _quantise(chain, self[chain.root])
+            return _quantise(chain, self[chain.root]) or _table(chain, self[chain.root])
         if chain and not chain.root.is_float and self.is_root(value):
             return _of_integers(chain, self[chain.root])
         if isinstance(node, ops.Cast) and value.is_float and self[node.input].is_real:
@@ -140,9 +140,14 @@ def _of_integers(chain: Chain, source: Layer) -> Layer | None:
         return Affine(value, source, gain, -gain * zero_point)
     if bits == 16:
         return None  # Its table would interpolate.
-    table = Table(value, source, chain)
-    table.pinned = Grid(1.0, 0, 8) if value.dtype == "i8" else None
+    table = _table(chain, source)
     table.known = Range(found.min(), found.max()) if value.is_float and np.isfinite(found).all() else None
+    return table
+
+
+def _table(chain: Chain, source: Layer) -> Table:
+    table = Table(value := chain.nodes[-1].output, source, chain)
+    table.pinned = None if value.is_float else Grid(1.0, 0, _NARROW[value.dtype])
     return table
 
 

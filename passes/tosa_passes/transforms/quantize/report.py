@@ -90,7 +90,7 @@ class QuantizationReport:
         return "\n".join(self.lines())
 
     def as_json(self) -> dict[str, Any]:
-        figures = self.sqnr or [None] * len(self.outputs)
+        figures: Sequence[float | None] = self.sqnr or [None] * len(self.outputs)
         return {
             "inputs": [end._asdict() for end in self.inputs],
             "outputs": [end._asdict() | {"sqnr": db} for end, db in zip(self.outputs, figures)],

@@ -20,7 +20,7 @@ def steps_of(layer: Weighted, grids: dict[Layer, Grid], coarseness: float = 0) -
     steps = np.abs(layer.matrix).max(2, keepdims=True) / MOST
     if coarseness:
         steps = np.maximum(steps, coarseness * np.sqrt(np.square(layer.matrix).mean(2, keepdims=True)))
-    return np.maximum(steps, least_steps(layer, grids))
+    return np.asarray(np.maximum(steps, least_steps(layer, grids)))
 
 
 def least_steps(layer: Weighted, grids: dict[Layer, Grid]) -> Array:
@@ -78,4 +78,4 @@ def _in_turn(wanted: Array, shares: Array) -> Array:
         for i in reversed(range(start, end)):
             aim = aims[:, i - start] + (shares[:, i : i + 1, i:end] @ errors[:, i:end])[:, 0]
             errors[:, i] = wanted[:, i] - np.rint(aim).clip(-MOST, MOST)
-    return np.rint(wanted - errors).transpose(0, 2, 1)
+    return np.asarray(np.rint(wanted - errors).transpose(0, 2, 1))

@@ -6,14 +6,13 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from tosa_ir.diagnostics import warn
 from tosa_ir.errors import TosaError
 from tosa_ir.ops import Node
 from tosa_ir.types import Array
 from tosa_passes.driver.watching import watcher
 from tosa_passes.transforms.quantize import rounding
-from tosa_passes.transforms.quantize.calibration import Calibration
+from tosa_passes.transforms.quantize.calibration import MASK, Calibration
 from tosa_passes.transforms.quantize.layers import Kept, Layer, Move, Network, Plan, Table, Weighted
 from tosa_passes.transforms.quantize.lifting import Lifter
 from tosa_passes.transforms.quantize.report import Loss, Trial, named, sqnr
@@ -66,6 +65,9 @@ class Tuner:
             raise TosaError(
                 f"{need}, but got {self.count}", source if isinstance(source, str) else function.location
             )
+        for number, layer in enumerate(self._plain.network.inputs):
+            if layer.is_real and layer.users and not self._plain.seen[layer].reach:
+                warn(f"input{number} is zero in every sample, so its scale is a guess", function.location)
         self.held, self._fitted = held.samples, fitted.samples
         self._exact = _run(self._plain.network, self.held, _exactly)
 
@@ -145,7 +147,7 @@ class Tuner:
             exact = _each(_exactly(layer), inputs, len(self.held))
             if layer in plan.grids and not isinstance(layer, Move | Kept) and not _saturates(layer):
                 noisy = _each(_simulated(layer, plan), inputs, len(self.held))
-                if min(float(x.min()) for x in exact) > -9e3:
+                if min(float(x.min()) for x in exact) > MASK:
                     found.append(Loss(*named(layer.node), list(layer.shape), sqnr(exact, noisy)))
             return exact
 

@@ -28,7 +28,7 @@ class Add(Layer):
         return np.asarray((np.subtract if self.subtracts else np.add)(*inputs))
 
     def emit(self, to: Emitter) -> Tensor:
-        return to.paired(to.b.sub if self.subtracts else to.b.add, *map(to.stored, self.inputs), self)
+        return to.paired(self, to.b.sub if self.subtracts else to.b.add, *map(to.stored, self.inputs))
 
 
 class Mul(Layer):
@@ -36,7 +36,7 @@ class Mul(Layer):
         return np.asarray(inputs[0] * inputs[1])
 
     def emit(self, to: Emitter) -> Tensor:
-        return to.paired(to.b.mul, *map(to.stored, self.inputs), self)
+        return to.paired(self, to.b.mul, *map(to.stored, self.inputs))
 
 
 class Product(Layer):

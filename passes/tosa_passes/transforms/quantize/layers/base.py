@@ -63,7 +63,7 @@ class Layer:
         raise NotImplementedError
 
     def bounded(self, array: Array) -> Array:
-        return array if self.bounds == UNBOUNDED else np.clip(array, *map(np.float32, self.bounds))
+        return array if self.bounds == UNBOUNDED else np.clip(array, self.bounds.low, self.bounds.high)
 
 
 class Input(Layer):

@@ -42,7 +42,7 @@ class Table(Layer):
             real = np.nan_to_num(self.bounded(self.compute(given.real(points))))
         if not is_wide:
             return given, result, result.stored(real)
-        # Between two entries, a curve lies on one side of the line, by 2/3 of the gap in the middle on average.
+        # On average, a curve is off the line between two entries by 2/3 of the gap in the middle.
         real = np.clip(real, *result.real(np.array(result.limits)))
         gaps = np.pad(real[1::2] - (real[:-1:2] + real[2::2]) / 2, 1, "edge")
         # Where the two sides disagree, as at a corner or a jump, the entry stays on the curve.

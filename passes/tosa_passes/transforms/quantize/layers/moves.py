@@ -34,6 +34,10 @@ class Move(Layer):
         return isinstance(self.op, ops.Resize) and self.op.mode == "bilinear"
 
     @property
+    def averages(self) -> bool:
+        return self.is_bilinear or isinstance(self.op, ops.AvgPool2d)
+
+    @property
     def selects(self) -> bool:
         """Whether each number of its result is a number of its first input, so that a clamp may go first."""
         return self.op is None or self.op.copies or isinstance(self.op, ops.MaxPool2d)
@@ -49,6 +53,9 @@ class Move(Layer):
             return to.stored(self.inputs[0], grid)
         if isinstance(op, ops.AvgPool2d):
             return b.avg_pool2d(to.stored(self.inputs[0], grid), op.kernel, stride=op.stride, pad=op.pad)
+        if isinstance(op, ops.Maximum | ops.Minimum):  # which TOSA has only for i32
+            sides = [to.plain(to.stored(x, grid)).value for x in self.inputs]
+            return b.with_scale(to.copy(op, sides, "i32"), grid.scale)
         operands = [to.stored(x, grid).value if x.is_real else to.native(x) for x in self.inputs]
         if isinstance(op, ops.Resize) and self.is_bilinear:
             # Its weights are whole numbers, and the zero point goes through it like any other number.

@@ -48,7 +48,7 @@ class BelowPeak(Layer):
         peak = to.b.reduce_max(x, self.axis)
         if math.isfinite(least := self._least(to.plan)):
             peak = to.b.clamp(peak, int(to.grids[self.inputs[0]].stored(least)))
-        return to.paired(to.b.sub, x, peak, self)
+        return to.paired(self, to.b.sub, x, peak)
 
 
 class Centred(Layer):
@@ -66,7 +66,7 @@ class Centred(Layer):
     def emit(self, to: Emitter) -> Tensor:
         b, x, grid = to.b, to.stored(self.inputs[0]), to.grids[self.inputs[0]]
         mean = b.with_scale(b.reduce_sum(to.plain(x), self.axis), grid.scale / self.shape[self.axis])
-        return to.paired(b.sub, x, to.on_grid(mean, grid.wide), self)
+        return to.paired(self, b.sub, x, to.on_grid(mean, grid.wide))
 
 
 class Normalised(Layer):

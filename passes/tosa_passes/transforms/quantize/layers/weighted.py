@@ -86,10 +86,10 @@ class Weighted(Layer):
 
     def patches(self, x: Array, most: int, random: np.random.Generator) -> Array | None:
         """What the matrix multiplies, as [groups, positions, terms], for at most so many positions."""
-        if self.op and not isinstance(self.op, ops.PaddedConvolution):
+        if not isinstance(op := self.op, ops.PaddedConvolution | None):
             return None
         rows = np.sort(random.permutation(math.prod(self.shape[:-1]))[:most])
-        view = windows(Op(self.op), x, self.kernel, self.op.dilation, 0) if self.op else x
+        view = windows(Op(op), x, self.kernel, op.dilation, 0) if op else x
         taken = view[np.unravel_index(rows, self.shape[:-1])] if len(self.shape) > 1 else view[None]
         return np.moveaxis(taken, -1, 1).reshape(len(rows), len(self.matrix), -1).transpose(1, 0, 2)
 
