@@ -109,7 +109,11 @@ def test_any_rows_can_be_taken(seed):
 def test_a_loop_that_is_written_out_stores_its_weights_once():
     def looped(b):
         start = [b.constant([0], "i32"), b.x(5000, t="i32")]
-        return b.while_loop(lambda i, _: b.greater(4, i), lambda i, x: (i + 1, x * np.arange(5000)), start)[1]
+        return b.while_loop(
+            lambda i, _: b.greater(4, i),
+            lambda i, x: (i + 1, x * b.abs(b.constant(np.arange(5000), "i32"))),
+            start,
+        )[1]
 
     module = Sketch().module(looped)
     run(module, rules_pass("unroll", [unroll_counted_loop])())

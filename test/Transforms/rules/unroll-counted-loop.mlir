@@ -26,3 +26,22 @@ func.func @fires(%arg0: tensor<4xi8>) -> tensor<4xi8> {
   }
   return %1#1 : tensor<4xi8>
 }
+
+// CHECK-LABEL: @reads_from_outside(
+// CHECK-NEXT: %[[ONCE:.*]] = tosa.maximum %arg0, %arg1
+// CHECK-NEXT: tosa.maximum %[[ONCE]], %arg1
+// CHECK-NEXT: return
+func.func @reads_from_outside(%arg0: tensor<4xi32>, %arg1: tensor<4xi32>) -> tensor<4xi32> {
+  %one = "tosa.const"() <{values = dense<1> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %three = "tosa.const"() <{values = dense<3> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %0:2 = tosa.while_loop (%i = %one, %x = %arg0) : (tensor<1xi32>, tensor<4xi32>) -> (tensor<1xi32>, tensor<4xi32>) {
+    %1 = tosa.greater %three, %i : (tensor<1xi32>, tensor<1xi32>) -> tensor<1xi1>
+    tosa.yield %1 : tensor<1xi1>
+  } do {
+  ^bb0(%i: tensor<1xi32>, %x: tensor<4xi32>):
+    %1 = tosa.add %i, %one : (tensor<1xi32>, tensor<1xi32>) -> tensor<1xi32>
+    %2 = tosa.maximum %x, %arg1 : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+    tosa.yield %1, %2 : tensor<1xi32>, tensor<4xi32>
+  }
+  return %0#1 : tensor<4xi32>
+}

@@ -132,6 +132,8 @@ CASES = {
         stays(lambda b: b.select(b.x(4, t="i1"), i8(b, 4), 0)),
     ],
     "booleans-as-numbers": [
+        fires(lambda b: b.select(b.constant([True], "i1"), i32(b, 2), i32(b, 2)), ""),
+        fires(lambda b: b.select(b.greater(b.cast(i8(b, 2), "i32"), 200), i32(b, 2), i32(b, 2)), ""),
         fires(
             lambda b: b.cast(b.reshape(b.cast(i32(b, 4), "i1"), (2, 2)), "i8"),
             "maximum minimum mul cast reshape",
@@ -152,6 +154,15 @@ CASES = {
         stays(lambda b: b.foreign(ops.BitwiseNot, [x := b.x(4, t="i1")], x)),
     ],
     "shift-by-rounding": [
+        fires(lambda b: b.arithmetic_right_shift(i16(b, 2), 3), "cast sub arithmetic_right_shift cast"),
+        fires(
+            lambda b: b.logical_left_shift(b.table(i8(b, 2), np.arange(256) % 7), 3),
+            "table cast logical_left_shift cast",
+        ),
+        stays(
+            lambda b: b.logical_right_shift(i8(b, 2), b.table(i8(b, 2), np.arange(256) % 2 + 8)),
+            "out of range",
+        ),
         fires(
             lambda b: b.arithmetic_right_shift(i8(b, 2), 1, round=True), "cast arithmetic_right_shift cast"
         ),

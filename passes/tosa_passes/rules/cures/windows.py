@@ -153,5 +153,5 @@ def _transposed(b: Example) -> Tensor:
     weight = b.pick(b.input((3, 3, 2, 2), "i8"), b.random((3, 3, 2, 2), "i8"))
     weight = b.wrap(weight.value, scale=1.0, zero_point=3)
     return b.transpose_conv2d(
-        x, weight, [1, 2, 3], stride=b.pick(1, 2, (3, 1)), out_pad=(-1, 2, 0, b.pick(-1, 1))
+        x, weight, [1, 2, 3], stride=b.pick((1, 1), (2, 2), (3, 1)), out_pad=(-1, 2, 0, b.pick(-1, 1))
     )

@@ -173,8 +173,8 @@ class Number:
                 np.broadcast_to(self.data, self.data.shape if sizes is None else sizes), dtype
             )
         # A cast, as Vela loses the place of a wide RESCALE that stands beside a slice or a concat.
-        x = self.data if self.data.dtype == dtype else self.rw.cast(self.data, dtype)
-        return x if sizes is None or x.shape == tuple(sizes) else self.rw.broadcast_to(x, sizes)
+        x = self.rw.cast(self.data, dtype)
+        return x if sizes is None else self.rw.broadcast_to(x, sizes)
 
     def _coerced(self, other: Operand) -> Number:
         return other if isinstance(other, Number) else number(self.rw, other)
