@@ -1,6 +1,7 @@
 """Quantise a pretrained model, and the ONNX files. The NPUs and Arm's reference model must agree."""
 
 import argparse
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ from tosa_ir.interpreter.floats import stored_inputs
 sys.path.append(str(ROOT / "benchmarks"))
 import quantize as benchmark
 
+PAIRS = SHARED / "quantize/onnx_qdq.onnx"
 LEAST_SQNR = {"resnet18": 29, "mobilenet_v2": 23, "deit_tiny": 12, "mobilenet_v3_small": 0}
 
 
@@ -48,8 +50,23 @@ def fault_in_pairs(python: Path, source: Path, folder: Path) -> str | None:
         failure_of(python, "-m", "tosa_opt", "--bindings=torch_mlir", source, "-o", read)
         or failure_of(*TOSA_OPT, read, "--tosa-legalize", "--tosa-quantize", "-o", model)
         or ("floats are left" if "xf32" in model.read_text() else None)
-        or fault_on_npus(model, source.with_suffix(".npz"), "--floats", "--rtol=0", "--atol=0.039")
+        or fault_on_npus(model, PAIRS.with_suffix(".npz"), "--floats", "--rtol=0", "--atol=0.039")
     )
+
+
+def with_unsigned_pairs(python: Path, source: Path, folder: Path) -> Path:
+    """The same model, with 128 added to the zero points of its activations."""
+    script = """import sys, onnx
+model = onnx.load(sys.argv[1])
+zero_points = {node.input[2] for node in model.graph.node if node.op_type == "QuantizeLinear"}
+for x in model.graph.initializer:
+    if x.name in zero_points:
+        shifted = onnx.numpy_helper.to_array(x).astype(int) + 128
+        x.CopyFrom(onnx.numpy_helper.from_array(shifted.astype("uint8"), x.name))
+del model.graph.value_info[:]
+onnx.save(model, sys.argv[2])"""
+    subprocess.run([python, "-c", script, source, folder / "unsigned.onnx"], check=True)
+    return folder / "unsigned.onnx"
 
 
 def fault_in_example(python: Path, folder: Path) -> str | None:
@@ -78,7 +95,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         faults = {"example": fault_in_example(python, folder)}
-        for source in sorted((SHARED / "quantize").glob("onnx_qdq.[om]*")):
+        for source in PAIRS, PAIRS.with_suffix(".mlir"), with_unsigned_pairs(python, PAIRS, folder):
             faults[source.name] = fault_in_pairs(python, source, folder)
         for model in args.models:
             faults[model] = fault_in_pretrained(benchmark.prepared(model, folder, args.torch_env), program)

@@ -24,7 +24,7 @@ def read(data: bytes, context: Context, name: str, folder: Path | None) -> Modul
         raise TosaError("an ONNX model is read through torch-mlir: pip install 'tosa-opt[onnx]'", name)
     with tempfile.TemporaryDirectory() as scratch:
         result, script = Path(scratch, "model.mlirbc"), Path(__file__).with_name("lowering.py")
-        command = [sys.executable, str(script), name, str(folder or "."), str(result)]
+        command = [sys.executable, "-W", "ignore", str(script), name, str(folder or "."), str(result)]
         done = subprocess.run(command, input=data, capture_output=True)
         if done.returncode:
             lines = [line[:_MAX_WIDTH] for line in done.stderr.decode(errors="replace").strip().splitlines()]
