@@ -132,6 +132,8 @@ CASES = {
         stays(lambda b: b.select(b.x(4, t="i1"), i8(b, 4), 0)),
     ],
     "booleans-as-numbers": [
+        fires(lambda b: b.select(b.constant([True], "i1"), i32(b, 1), i32(b, 2)), "tile"),
+        fires(lambda b: b.cast(b.greater(b.cast(i8(b, 2), "i32"), 200), "i8"), ""),
         fires(lambda b: b.select(b.constant([True], "i1"), i32(b, 2), i32(b, 2)), ""),
         fires(lambda b: b.select(b.greater(b.cast(i8(b, 2), "i32"), 200), i32(b, 2), i32(b, 2)), ""),
         fires(
@@ -154,6 +156,7 @@ CASES = {
         stays(lambda b: b.foreign(ops.BitwiseNot, [x := b.x(4, t="i1")], x)),
     ],
     "shift-by-rounding": [
+        fires(lambda b: b.arithmetic_right_shift(i16(b, 2), [1, 3]), "cast sub arithmetic_right_shift cast"),
         fires(lambda b: b.arithmetic_right_shift(i16(b, 2), 3), "cast sub arithmetic_right_shift cast"),
         fires(
             lambda b: b.logical_left_shift(b.table(i8(b, 2), np.arange(256) % 7), 3),
