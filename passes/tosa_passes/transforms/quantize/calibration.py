@@ -21,7 +21,7 @@ from tosa_passes.transforms.quantize.layers import (
     Move,
     Network,
     Table,
-)  # fmt: skip
+)
 from tosa_passes.transforms.quantize.sharing import follows, known_range, needs_grid, shared_grids
 
 # Before a softmax, a number this low is a mask. Elsewhere only one near minus infinity is.

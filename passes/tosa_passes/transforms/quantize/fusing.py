@@ -19,7 +19,7 @@ from tosa_passes.transforms.quantize.layers import (
     Sum,
     Table,
     Weighted,
-)  # fmt: skip
+)
 
 
 def fuse(network: Network) -> Network:

@@ -26,7 +26,7 @@ from tosa_passes.transforms.quantize.layers import (
     Table,
     Weighted,
     Weights,
-)  # fmt: skip
+)
 from tosa_passes.transforms.quantize.lifting import Lifter
 from tosa_passes.transforms.quantize.sharing import known_range, needs_grid, shared_grids
 

@@ -21,7 +21,7 @@ from tosa_passes.transforms.quantize.layers import (
     Normalised,
     Sum,
     Weighted,
-)  # fmt: skip
+)
 
 
 def rotate(network: Network) -> bool:
