@@ -98,5 +98,5 @@ def test_a_model_without_pairs_needs_samples(build):
 
 def test_an_onnx_file_without_the_extra_gets_the_install_line(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(TosaError, match=r"model.onnx: error: .*pip install 'tosa-opt\[onnx\]'"):
+    with pytest.raises(TosaError, match=r"model.onnx: error: .*extra \[onnx\].*pip install torch-mlir onnx"):
         tosa_ir.load(EXAMPLES / "model.onnx")

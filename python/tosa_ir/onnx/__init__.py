@@ -21,7 +21,8 @@ _MAX_LINES, _MAX_WIDTH = 6, 300
 def read(data: bytes, context: Context, name: str, folder: Path | None) -> Module:
     """Weights in files of their own are looked for in the `folder`."""
     if not all(map(importlib.util.find_spec, ("onnx", "torch_mlir"))):
-        raise TosaError("an ONNX model is read through torch-mlir: pip install 'tosa-opt[onnx]'", name)
+        advice = "install this project with its extra [onnx], or run 'pip install torch-mlir onnx'"
+        raise TosaError(f"an ONNX model is read through torch-mlir: {advice}", name)
     with tempfile.TemporaryDirectory() as scratch:
         result, script = Path(scratch, "model.mlirbc"), Path(__file__).with_name("lowering.py")
         command = [sys.executable, "-W", "ignore", str(script), name, str(folder or "."), str(result)]
