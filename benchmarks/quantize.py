@@ -16,8 +16,6 @@ import numpy as np
 import tosa_ir
 import tosa_passes
 from measure import SHARED, TOSA_OPT, cpu_seconds, filled, measure, table
-from tosa_ir import ops
-from tosa_ir.graph import edit, editing
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.floats import real_outputs, stored_inputs
 
@@ -27,8 +25,6 @@ RUNS = {
     "deit_tiny": ["", "activations=int16"],
     "mobilenet_v3_small": ["", "activations=int16"],
 }
-# Seeded constants put the indices of these models' gathers out of range, so those constants become zeros.
-BAD_INDICES = "convnext_tiny", "minilm_onnx"
 NPUS = "ethos-u85-256", "ethos-u55-128"
 
 
@@ -63,7 +59,7 @@ def result_of(files: Path, options: str) -> Path:
 def accuracy(files: Path, options: str) -> list[object]:
     report, run = files / "report.json", command(files, options, result_of(files, options))
     seconds = cpu_seconds(run)
-    megabytes = measure([*run, f"--layout-report={report}"], 1).megabytes
+    megabytes = measure([*run, f"--report={report}"], 1).megabytes
     found = json.loads(report.read_text())["quantization"]
     return [files.name, options, seconds, megabytes, found["outputs"][0]["sqnr"], result_of(files, options)]
 
@@ -79,16 +75,6 @@ def coverage(name: str, folder: Path) -> list[object]:
     """With seeded weights and inputs. The integers are ones and zeros, which suit masks and tokens alike."""
     module, random = tosa_ir.load(path := filled(name, folder / "filled.mlirbc")), np.random.default_rng(0)
     path.unlink()
-    if name in BAD_INDICES:
-        with editing(module.operation) as graph:
-            for node in graph.nodes():
-                if (
-                    isinstance(node, ops.Constant)
-                    and node.output.dtype in ("i32", "i64")
-                    and not node.is_splat
-                ):
-                    zeros = edit.const_like(graph, np.zeros_like(node.data()), node.output, node)
-                    graph.replace(node.output, zeros)
     tosa_passes.run(module, "tosa-legalize")
     arguments = Interpreter(module).function().blocks[0].arguments
     samples = [

@@ -68,9 +68,6 @@ def test_an_unsigned_quantised_type_is_treated_as_its_integers():
         (odd_ops.rescale("i8", "i8", "5:1xi16", mode="DOUBLE"), "needs scale32"),
         (("intdiv", ["4xi32", "0:1xi32"], "4xi32"), "divides by zero"),
         (("table", ["4xi8", "1:100xi8"], "4xi8"), "needs a table of 256 entries"),
-        (("gather", ["1x3x2xf32", "3:1x2xi32"], "1x2x2xf32"), "an index that is out of range"),
-        (("gather", ["1x3x2xf32", "-1:1x2xi32"], "1x2x2xf32"), "an index that is out of range"),
-        (("scatter", ["1x3x2xf32", "1:1x2xi32", "1x2x2xf32"], "1x3x2xf32"), "writes to one index twice"),
         (("slice", ["4xf32", [3], [2]], "2xf32"), "reaches outside its input"),
         (("abs", ["2x1x2x1x2x1x2xf32"], "2x1x2x1x2x1x2xf32"), "a rank above 6"),
         (("negate", ["4xui16", "0:1xui16", "0:1xui16"], "4xui16"), "on unsigned integers"),
@@ -84,6 +81,22 @@ def test_what_no_input_can_make_run_is_refused(case, complaint):
     with pytest.raises(TosaError, match=complaint) as caught:
         legalized(case)
     assert caught.value.position.file == "odd.mlir" and caught.value.position.line
+
+
+@pytest.mark.parametrize(
+    ("case", "complaint"),
+    [
+        (("gather", ["1x3x2xf32", "3:1x2xi32"], "1x2x2xf32"), "an index that is out of range"),
+        (("gather", ["1x3x2xf32", "-1:1x2xi32"], "1x2x2xf32"), "an index that is out of range"),
+        (("scatter", ["1x3x2xf32", "1:1x2xi32", "1x2x2xf32"], "1x3x2xf32"), "writes to one index twice"),
+    ],
+)
+def test_a_bad_constant_index_gets_a_warning(case, complaint):
+    module, heard = tosa_ir.load(odd_ops.text_of(*case).encode(), name="odd.mlir"), []
+    with tosa_ir.listening(heard.append):
+        tosa_passes.run(module, Legalize())
+    (warning,) = [each for each in heard if each.severity == "warning"]
+    assert complaint in warning.message and warning.position.file == "odd.mlir"
 
 
 def test_a_multiple_of_minus_one_is_what_the_result_says():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tosa_ir import ops, profiles
+from tosa_ir.diagnostics import warn
 from tosa_ir.errors import Diagnostic, TosaError, located
 from tosa_ir.graph import Graph, Node, Value
 from tosa_ir.interpreter import CannotRunError, evaluate_node
@@ -16,6 +17,7 @@ from tosa_passes.rules.legal.limits import MAX_RANK
 
 _STRUCTURE = ("builtin.module", ops.Function.op_name, ops.Return.op_name)
 _UNKNOWN_SIZES = "has a size that is not known, which TOSA 1.0 does not allow"
+_UNDEFINED = "TOSA defines no result for that, so mend it in the model"
 # Their kernels check constant operands, and take one element for any other.
 _WITH_RANGES = (
     *(ops.Rescale, ops.Mul, ops.IntDiv, ops.Table),
@@ -30,6 +32,7 @@ def refuse_what_is_left(graph: Graph) -> None:
         for obstacle in dict.fromkeys(_obstacles(node, (_UNKNOWN_SIZES, advice))):
             found.setdefault(obstacle, []).append(node)
     if not found:
+        _warn_of_indices(graph)
         return
     error = TosaError("")
     error.diagnostics = [
@@ -40,6 +43,16 @@ def refuse_what_is_left(graph: Graph) -> None:
     ]
     error.args = (error.message,)
     raise error
+
+
+def _warn_of_indices(graph: Graph) -> None:
+    """No error: indices are data, and a model whose weights are placeholders is still worth compiling."""
+    for node in graph.nodes():
+        if isinstance(node, ops.Gather | ops.Scatter) and (indices := node.indices.array) is not None:
+            if indices.min() < 0 or indices.max() >= node.inputs[0].sizes[1]:
+                warn(f"'{node.name}' has an index that is out of range: {_UNDEFINED}", node.location)
+            elif isinstance(node, ops.Scatter) and not np.diff(np.sort(indices)).all():
+                warn(f"'{node.name}' writes to one index twice: {_UNDEFINED}", node.location)
 
 
 def _count(count: int) -> str:
@@ -82,7 +95,7 @@ def _obstacles(node: Node, unknown_sizes: tuple[str, str]) -> Iterator[tuple[str
         )
     elif node.name in _STRUCTURE or profiles.is_in_tosa_1_0(node):
         if fault := _fault_in_constants(node):
-            yield fault, "TOSA defines no result for that, so mend it in the model"
+            yield fault, _UNDEFINED
     elif profiles.signatures(node.name):
         yield f"is not in TOSA 1.0 as {profiles.spelled(node)}", "change its types in the model"
     else:
@@ -100,11 +113,6 @@ def _fault_in_constants(node: Node) -> str | None:
             given = [x.array for x in node.inputs]
             if all(array is not None for array in given[node.data_count :]):
                 evaluate_node(node, [one if array is None else array for one, array in zip(ones, given)])
-        elif isinstance(node, ops.Gather | ops.Scatter) and (indices := node.indices.array) is not None:
-            if indices.min() < 0 or indices.max() >= node.inputs[0].sizes[1]:
-                return "has an index that is out of range"
-            if isinstance(node, ops.Scatter) and not np.diff(np.sort(indices)).all():
-                return "writes to one index twice"
         elif isinstance(node, ops.Slice):
             spans = zip(node.start.numbers, node.output.sizes, node.input.sizes)
             if not all(0 <= start <= whole - size for start, size, whole in spans):
