@@ -11,6 +11,7 @@ import pytest
 import tosa_ir
 import tosa_passes
 from float_graphs import GRAPHS, linear, module_of, norm
+from rule_graphs import rule_graph
 from tosa_ir import TosaError
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.floats import real_outputs, stored_inputs
@@ -223,6 +224,29 @@ def test_files_and_iterables_give_the_same(tmp_path):
     np.savez(tmp_path / "uneven.npz", input0=first, input1=second[1:])
     with pytest.raises(TosaError, match="first axes differ: 6 and 5"):
         quantised(build, tmp_path / "uneven.npz")
+
+
+def test_the_library_checks_the_passes_around_it():
+    module = module_of(GRAPHS["residual"])
+    report = tosa_passes.check_numerics(module, ["tosa-legalize", Quantize(draw(module, 8)), "tosa-simplify"])
+    assert report.passed
+    assert "before tosa-quantize" in str(report) and "after tosa-quantize" in str(report)
+
+
+@pytest.mark.parametrize("seed", range(0, 60, 3))
+def test_random_graphs_keep_their_values_roughly(seed):
+    module, inputs = rule_graph(seed)
+    random = np.random.default_rng(seed)
+    samples = [[random.permutation(x.ravel()).reshape(x.shape) for x in inputs] for _ in range(16)]
+    original = rule_graph(seed)[0]
+    try:
+        with tosa_ir.listening(lambda remark: None):
+            tosa_passes.run(module, Quantize(samples, activations="int16"))
+    except TosaError as error:
+        assert "quantising needs all sizes" in str(error) or "cannot be quantised" in str(error)
+        return
+    for wanted, found in zip(results(original, samples), results(module, samples), strict=True):
+        assert np.square(wanted - found).sum() <= 0.01 * np.square(wanted).sum() + 1e-6
 
 
 def test_from_floats_to_the_board_and_back(tmp_path):

@@ -18,8 +18,10 @@ from tosa_passes.driver.registry import OUR_PASSES
 
 COUNT = int(os.environ.get("TOSA_RANDOM_GRAPHS", "30"))
 FIRST = int(os.environ.get("TOSA_RANDOM_SEED", "0"))
+# These need samples or a target, and have random graphs of their own.
+WITH_OPTIONS = "tosa-quantize", "tosa-partition"
 PIPELINES = [
-    *OUR_PASSES,
+    *(name for name in OUR_PASSES if name not in WITH_OPTIONS),
     *(f"tosa-optimize-layout{{{option}}}" for option in ("io=free", "swap-matmul=true", "exact=true")),
     "tosa-optimize-layout{io=free},tosa-optimize-layout{io=free swap-matmul=true}",
     "tosa-optimize,tosa-to-tensor",

@@ -62,7 +62,7 @@ def update_function_type(function: Node) -> None:
 
 def named_symbols(op: Operation) -> frozenset[str]:
     """The symbols that anything in the outermost module around `op` refers to."""
-    while op.parent is not None:
+    while op.attached and op.parent is not None:  # a clone raises if asked for its parent
         op = op.parent
     remembered = _REMEMBERED.get({})
     if op not in remembered:
