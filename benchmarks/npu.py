@@ -67,7 +67,7 @@ def result_for(model: Path, npu: str, arguments: argparse.Namespace) -> Result:
 
         def search(option: str = "") -> float:
             options = f"--tosa-optimize=target={npu} memory-mode={mode} {option}"
-            return measure([*TOSA_OPT, before, options, f"--layout-report={report}", "-o", after], 1).seconds
+            return measure([*TOSA_OPT, before, options, f"--report={report}", "-o", after], 1).seconds
 
         unrun = search("run-result=false") if arguments.time_running else None
         seconds, vela = search(), measure([*CYCLES, before, npu, mode], repeat=1).seconds

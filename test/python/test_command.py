@@ -159,7 +159,7 @@ def test_a_report_may_not_take_the_place_of_a_model(tmp_path, line, victim):
     shutil.copy(SANDWICH, tmp_path / "in.mlir")
     (tmp_path / "link").symlink_to("in.mlir")
     done = subprocess.run(f"{shlex.join(TOSA_OPT)} {line}", shell=True, cwd=tmp_path, capture_output=True)
-    assert done.returncode == 1 and f"--layout-report would overwrite {victim}" in done.stderr.decode()
+    assert done.returncode == 1 and f"--report would overwrite {victim}" in done.stderr.decode()
     assert (tmp_path / "in.mlir").read_bytes() == SANDWICH.read_bytes() and not (tmp_path / "new").exists()
 
 

@@ -54,7 +54,7 @@ def _protect_from_report(flags: OptFlags, report: str) -> None:
     others = dict.fromkeys(flags.inputs + flags.load_pass_plugin, "a file that this run reads")
     others["/dev/stdout" if flags.output == "-" else flags.output] = "the output"
     others["/dev/stdin" if flags.input == "-" else flags.input] = "the input"
-    output.refuse_to_overwrite("--layout-report", report, others)
+    output.refuse_to_overwrite("--report", report, others)
 
 
 def _require_checked_commands(results: list[object], name: str) -> None:
