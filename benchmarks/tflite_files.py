@@ -21,9 +21,7 @@ HEADER = [
 def row_for(model: Path, npu: str, folder: Path) -> list[object]:
     report, output = (folder / f"{model.stem}_{npu}.{kind}" for kind in ("json", "tflite"))
     options = f"--tosa-optimize=target={npu} memory-mode=Shared_Sram"
-    ours = cpu_seconds(
-        [*TOSA_OPT, model, options, "--check-numerics", f"--report={report}", "-o", output]
-    )
+    ours = cpu_seconds([*TOSA_OPT, model, options, "--check-numerics", f"--report={report}", "-o", output])
     flags = f"--accelerator-config={npu} --config=Arm/vela.ini --system-config={NPUS[npu]}"
     flags += " --memory-mode=Shared_Sram"
     vela = cpu_seconds([sys.executable, "-m", "ethosu.vela", model, *flags.split(), "--output-dir", folder])

@@ -249,6 +249,18 @@ def test_random_graphs_keep_their_values_roughly(seed):
         assert np.square(wanted - found).sum() <= 0.01 * np.square(wanted).sum() + 1e-6
 
 
+def test_an_unused_argument_of_unknown_size_is_named_as_the_cause():
+    module = tosa_ir.load(
+        b"""func.func @main(%x: tensor<4xf32>, %unused: tensor<?xf32>) -> tensor<4xf32> {
+          %0 = tosa.tanh %x : (tensor<4xf32>) -> tensor<4xf32>
+          return %0 : tensor<4xf32>
+        }"""
+    )
+    samples = [[np.full(4, n / 16, np.float32), np.zeros(2, np.float32)] for n in range(16)]
+    with pytest.raises(TosaError, match="quantising needs all sizes"):
+        tosa_passes.run(module, Quantize(samples))
+
+
 def test_from_floats_to_the_board_and_back(tmp_path):
     def command(module, *words):
         return subprocess.run(

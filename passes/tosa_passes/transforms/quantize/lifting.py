@@ -29,6 +29,7 @@ class Lifter:
         *self.nodes, self.end = function.blocks[0].nodes()
         for node in self.nodes:
             _require_plain(node)
+        _require_sizes(function.blocks[0].arguments, function)
         self._fixed = fixed_values(self.nodes)
         self.made: dict[Value, Layer] = {}
 
@@ -81,7 +82,11 @@ def _require_plain(node: Node) -> None:
     if node.blocks or isinstance(node, ops.Call | ops.Variable | ops.VariableRead | ops.VariableWrite):
         advice = ": --tosa-legalize inlines it" if isinstance(node, ops.Call) else ""
         raise TosaError(f"a function with '{node.name}' cannot be quantised{advice}", node.location)
-    if any(value.maybe_type and value.type.static_shape is None for value in node.inputs + node.outputs):
+    _require_sizes(node.inputs + node.outputs, node)
+
+
+def _require_sizes(values: Sequence[Value], node: Node) -> None:
+    if any(value.maybe_type and value.type.static_shape is None for value in values):
         raise TosaError("quantising needs all sizes: give them to --tosa-infer-shapes first", node.location)
 
 
