@@ -1,6 +1,7 @@
 """Vela's child processes and ExecuTorch's hook, each with a stand-in. `.ci/checks` runs the real ones."""
 
 import io
+import os
 import signal
 import subprocess
 import sys
@@ -23,7 +24,7 @@ NPU = "ethos-u55-128"
 def fake_vela(monkeypatch):
     folder = str(Path(__file__).parents[1] / "Inputs/fake_vela")
     monkeypatch.syspath_prepend(folder)
-    monkeypatch.setenv("PYTHONPATH", folder)
+    monkeypatch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
     monkeypatch.setattr(Vela, "run", Target.run)
 
 

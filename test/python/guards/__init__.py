@@ -113,7 +113,8 @@ class Case(NamedTuple):
                     assert (old.shape, old.tobytes()) == (new.shape, new.tobytes())
                 else:
                     old, new = old.astype(float), new.astype(float)
-                    np.testing.assert_allclose(new, old, 0, narrowest * np.abs(old).max(), strict=True)
+                    assert old.shape == new.shape
+                    np.testing.assert_allclose(new, old, 0, narrowest * np.abs(old).max())
 
 
 def fires(make, left, *, runs=True):
