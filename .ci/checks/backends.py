@@ -29,6 +29,8 @@ MODELS = {
     "pretrained/smollm2_decode_bf16": [30, 0, 61, 0],
 }
 SAMPLE_STEP = 7
+# The one thing that passes though it cannot run, as docs/legalize.md says.
+BAD_INDEX = re.compile(r":\d+: warning: 'tosa.(gather|scatter)' .*TOSA defines no result")
 
 
 def flags_for(example: Path) -> list[str]:
@@ -53,19 +55,20 @@ def fault_in_blame(model: Path, folder: Path) -> str | None:
 
 
 def fault_in_legal_op(text: str, program: Path, folder: Path) -> str | None:
-    inputs = odd_ops.inputs_for(text)
+    inputs, said = odd_ops.inputs_for(text), []
     try:
         module = tosa_ir.load(text.encode())
-        tosa_passes.run(module, tosa_passes.Legalize())
+        with tosa_ir.listening(said.append):
+            tosa_passes.run(module, tosa_passes.Legalize())
     except tosa_ir.TosaError as refusal:
         return None if refusal.position and refusal.position.line else f"no place is given: {refusal}"
+    if any(BAD_INDEX.search(str(warning)) for warning in said):
+        return None
     arguments = next(Graph(module.operation).functions()).blocks[0].arguments
     narrowed = [x.astype(argument.element.dtype) for x, argument in zip(inputs, arguments)]
     try:
         (wanted,) = tosa_ir.evaluate(tosa_ir.load(text.encode()), inputs)
-    except (
-        tosa_ir.TosaError
-    ):  # The interpreter has no meaning for some odd forms, such as a maximum of booleans.
+    except tosa_ir.TosaError:  # Some odd forms have no meaning, such as a maximum of booleans.
         (wanted,) = tosa_ir.evaluate(module, narrowed)
     tosa_ir.save(module, model := folder / "op.tosa")
     try:
