@@ -164,6 +164,17 @@ def test_large_32_bit_inputs_are_tried_too():
     assert "WRONG: in call 2 of 2" in report.target.unchecked
 
 
+def test_small_16_bit_inputs_are_tried_too():
+    class RightOnlyAtTheBounds(Mock):
+        def run(self, module, calls):
+            return [[np.where(x < 0, -3, 3).astype(np.int16)] for (x,) in calls]
+
+    b = Builder()
+    module = b.finish(b.clamp(b.input((256,), "i16"), -3, 3))
+    (report,) = run(module, Optimize(target=RightOnlyAtTheBounds(slow_at(None))))
+    assert "WRONG: in call 2 of 2" in report.target.unchecked
+
+
 def test_a_run_that_is_meant_for_something_else_is_not_called():
     class Older(Mock):
         def run(self, command):

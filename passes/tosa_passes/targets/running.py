@@ -93,21 +93,25 @@ class _Reference:
             for seed in range(_CALLS_WITH_STATE):
                 state = self._interpreter.variables() if seed else {}
                 self._calls.append(self._call(self._inputs.draw(self._guess, seed), state))
-        elif wide := self._over_whole_range(first.inputs):
-            call = self._call(wide, {})
+        elif others := self._of_other_magnitudes(first.inputs):
+            call = self._call(others, {})
             self._calls += [call] * (not call.error and not call.undefined)
         for call in self._calls:
             if call.error:
                 raise TosaError(f"the interpreter cannot run it: {call.error.message}")
 
-    def _over_whole_range(self, inputs: list[Array]) -> list[Array] | None:
-        """Random 32-bit inputs are small, lest they overflow. These have every magnitude."""
-        random, wide = np.random.default_rng(0), list(inputs)
+    def _of_other_magnitudes(self, inputs: list[Array]) -> list[Array] | None:
+        """Random 32-bit inputs are small, lest they overflow, and 16-bit ones so large that they saturate."""
+        random, others = np.random.default_rng(0), list(inputs)
         for number, (array, role) in enumerate(zip(inputs, self._inputs.roles)):
-            if array.dtype == np.int32 and (role is None or role.least < 0):  # no index, shift or count
+            if role and role.least >= 0:  # an index, a shift or a count
+                continue
+            if array.dtype == np.int32:
                 numbers = random.integers(-(2**31), 2**31, array.shape) >> random.integers(0, 24, array.shape)
-                wide[number] = np.asarray(numbers, np.int32)
-        return wide if any(new is not old for new, old in zip(wide, inputs)) else None
+                others[number] = np.asarray(numbers, np.int32)
+            elif array.dtype == np.int16:
+                others[number] = np.asarray(array >> 8, np.int16)
+        return others if any(new is not old for new, old in zip(others, inputs)) else None
 
     def _call(self, inputs: list[Array], variables: dict[Node, Array | None]) -> Attempt:
         probe = _Sampler(variables)
