@@ -90,6 +90,11 @@ FAULTS = {
         ),
         lambda b: b.reduce_max(sliced(b, (1, 4, 7, 3)), 3),
     ),
+    "reshape after a minimum": Fault(
+        U55,
+        lambda op: isinstance(op, ops.Reshape) and source(op, ops.ReduceMin),
+        lambda b: b.reshape(b.reduce_min(b.argument((1, 9, 2, 4)), 3), (1, 1, 2, 9)),
+    ),
     "slice or join beside a matmul": Fault(
         U55,
         lambda op: (

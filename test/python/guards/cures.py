@@ -422,6 +422,11 @@ CASES = {
         stays(lambda b: b.clamp(b.transpose(b.x(2, 3), (1, 0)), 0)),
         stays(lambda b: b.clamp(i8(b, 2), 0)),
     ],
+    "copy-after-minimum": [
+        fires(lambda b: b.reshape(b.reduce_min(i16(b, 2, 3), 1), (2,)), "reduce_min clamp reshape"),
+        stays(lambda b: b.reshape(b.reduce_min(i32(b, 2, 3), 1), (2,))),
+        stays(lambda b: b.reduce_min(i8(b, 2, 3), 1)),
+    ],
     "out-pad-into-kernel": [
         stays(
             lambda b: b.transpose_conv2d(

@@ -50,6 +50,7 @@ CURES = (
     misplaced.copy_before_reading,
     misplaced.copy_before_activation,
     misplaced.copy_after_rescale,
+    misplaced.copy_after_minimum,
     misplaced.merge_axes,
     misplaced.out_pad_into_kernel,
 )

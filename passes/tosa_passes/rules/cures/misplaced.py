@@ -25,7 +25,7 @@ from tosa_passes.rules.npu.limits import MAX_STRIDE
 _MAX_RANK = 4
 
 
-def _apart(rw: Rewriter, x: Value) -> Data:
+def _apart(rw: Rewriter, x: Data) -> Data:
     """The same numbers, from an op that keeps its offsets. The NPU fuses a table or a clamp for free."""
     if x.dtype == "i8":
         return copied(rw, x)
@@ -149,6 +149,18 @@ def _fused(b: Example) -> list[Tensor]:
     x = b.input((1, *b.sizes(2), 2), "i16")
     total = b.add(*[examples.widened(b, x, shift=shift) for shift in (20, 21)])
     return [total, examples.narrowed(b, examples.layer(b, x, (2, 1, 1, 2), zero_points=(0, 0, 0)), 38)]
+
+
+@rule(ops.ReduceMin, exact=True)
+def copy_after_minimum(minimum: ops.ReduceMin, rw: Rewriter) -> Outcome:
+    """A copy stands between a minimum and a reshape, whose shape Vela gives to a subtraction of its own."""
+    is_reshaped = any(isinstance(user, ops.Reshape) for user in minimum.output.users)
+    return _apart(rw, rw.copy(minimum)) if is_reshaped and is_narrow(minimum.input) else None
+
+
+@copy_after_minimum.example
+def _reshaped(b: Example) -> Tensor:
+    return b.reshape(b.reduce_min(b.input(b.sizes(3), b.pick("i8", "i16")), b.pick(0, 1, 2)), (-1,))
 
 
 @rule(ops.Binary, exact=True)
