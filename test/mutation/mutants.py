@@ -1,8 +1,8 @@
 """Breaks each condition in the rules, one at a time, and lists the mutants that no test notices.
 
-The tests are those of the rules near the given paths: their lit files, and their part of test_rules.py.
-All run once, which shows the tests in which each mutant would change an outcome. Only those then run with
-it, until one fails. mutmut leaves out decorated functions, and so every rule.
+The tests are those of the rules near the given paths: their lit files, their part of test_rules.py, and the
+tests of their folder. All run once, which shows the tests in which each mutant would change an outcome. Only
+those then run with it, until one fails. mutmut leaves out decorated functions, and so every rule.
 
 A survivor needs a case in test/python/guards, or a line in harmless/*.txt that says why it changes nothing.
 The exit code is 1 if one has neither, if such a line is stale, or if under 90% of the mutants are killed.
@@ -29,6 +29,7 @@ from breaking import Switches
 ROOT = Path(__file__).resolve().parents[2]
 RULES = ROOT / "passes/tosa_passes/rules"
 LEAST_KILLED, MAX_CPU_SECONDS = 0.9, 5
+FOLDER_TESTS = {"cures": ["cures"], "fitting": ["fitting", "stored", "strips"], "legal": ["legalize"]}
 _KILLED, _SURVIVED = b"k", b"s"
 
 
@@ -189,7 +190,11 @@ def main():
         "-c",
         str(ROOT / "pyproject.toml"),
     ]
-    pytest.main([*flags, str(ROOT / "test/python/test_rules.py"), *args.tests], plugins=[trial])
+    names = ["rules"]
+    for folder, own in FOLDER_TESTS.items():
+        names += own * any(RULES / folder in path.parents for path in paths)
+    tests = [str(ROOT / f"test/python/test_{name}.py") for name in names]
+    pytest.main([*flags, *tests, *args.tests], plugins=[trial])
     if trial.survivors is None:
         return 2
     labels = {path: os.path.relpath(path, RULES) for path in paths}

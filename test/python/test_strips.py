@@ -193,6 +193,7 @@ FORMS = [
     (lambda b: b.clamp(rescaled(b, product(b)), 0, 9), "slice table matmul rescale clamp reshape"),
     (reshaped_product, "slice reshape table matmul reshape"),
     (lambda b: b.clamp(image(b), 0, 9), "slice clamp"),
+    (lambda b: b.table(image(b), np.arange(127, -129, -1)), "slice table"),
     (lambda b: product(b, "f32"), "slice matmul"),
     (lambda b: b.reduce_max(image(b), 3), "slice table reduce_max reshape"),
     (lambda b: b.argmax(image(b), 3), "slice table argmax reshape"),
@@ -237,3 +238,5 @@ def test_the_strip_that_vela_runs_first_is_thin_if_it_may_wait_in_a_concat():
     assert strips_of(lambda b: b.clamp(joined(b), 0, 9))[1] == [1, 3, 4]
     assert strips_of(lambda b: b.reverse(joined(b), 2))[1] == [4, 3, 1]
     assert strips_of(lambda b: b.clamp(joined(b, 2), 0, 9))[1] == [1, 1]
+    # These strips are copied into place, as rows of 8 elements each.
+    assert strips_of(lambda b: b.reduce_max(joined(b), 3))[1] == [32, 24, 8]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosa_ir import ops
-from tosa_ir.analysis.int8 import activation_of, is_integer, only_user, widens
+from tosa_ir.analysis.int8 import activation_of, only_user, widens
 from tosa_ir.graph import edit
 from tosa_ir.ops import Node, Value
 
@@ -21,14 +21,9 @@ def is_stored(value: Value) -> bool:
     node, user = value.producer, only_user(value)
     if node is None or not is_copyable(node):
         return True
-    if isinstance(node, ops.Reshape | ops.Slice) or (
-        isinstance(node, ops.Rescale) and _is_wide(value) and widens(node)
-    ):
+    is_wide = value.element.bits > 16
+    if isinstance(node, ops.Reshape | ops.Slice) or (isinstance(user, ops.Rescale) and is_wide):
         return False
-    if isinstance(user, ops.Rescale) and _is_wide(value):
+    if isinstance(node, ops.Rescale) and is_wide and widens(node):
         return False
     return not (isinstance(user, ops.Concat) or activation_of(node))
-
-
-def _is_wide(value: Value) -> bool:
-    return is_integer(value) and value.element.bits > 16
