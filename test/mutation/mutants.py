@@ -28,7 +28,9 @@ from breaking import Switches
 
 ROOT = Path(__file__).resolve().parents[2]
 RULES = ROOT / "passes/tosa_passes/rules"
-LEAST_KILLED, MAX_CPU_SECONDS = 0.9, 5
+LEAST_KILLED = 0.9
+# A test has hung after this many seconds of CPU time, plus this many times what it takes with nothing broken.
+HUNG_SECONDS, HUNG_FACTOR = 5, 3
 FOLDER_TESTS = {"cures": ["cures"], "fitting": ["fitting", "stored", "strips"], "legal": ["legalize"]}
 _KILLED, _SURVIVED = b"k", b"s"
 
@@ -102,7 +104,8 @@ class Trial:
         gc.collect()
         gc.freeze()
         self._tests = {
-            number: [tests[name] for _, name in sorted(found)] for number, found in reaching.items()
+            number: [(tests[name], seconds) for seconds, name in sorted(found)]
+            for number, found in reaching.items()
         }
         killed, waiting = set(), sorted(reaching)
         while waiting:
@@ -136,10 +139,10 @@ class Trial:
                 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
                 for number in numbers:
                     self.switches.broken = number
-                    failing = next((test for test in self._tests[number] if not _passes(test)), None)
+                    failing = next((test for test in self._tests[number] if not _passes(*test)), None)
                     # A failure counts only if it is the mutant's, and not left over from an earlier one.
                     self.switches.broken = None
-                    os.write(writer, _KILLED if failing and _passes(failing) else _SURVIVED)
+                    os.write(writer, _KILLED if failing and _passes(*failing) else _SURVIVED)
             finally:
                 os._exit(0)
         os.close(writer)
@@ -149,8 +152,8 @@ class Trial:
         return verdicts
 
 
-def _passes(test):
-    signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
+def _passes(test, seconds):
+    signal.setitimer(signal.ITIMER_PROF, HUNG_SECONDS + HUNG_FACTOR * seconds)
     try:
         test()
     except Exception:
