@@ -16,8 +16,11 @@ import numpy as np
 import tosa_ir
 import tosa_passes
 from measure import SHARED, TOSA_OPT, cpu_seconds, filled, measure, table
+from tosa_ir import ops
+from tosa_ir.graph import edit, editing
 from tosa_ir.interpreter import Interpreter
 from tosa_ir.interpreter.floats import real_outputs, stored_inputs
+from tosa_ir.interpreter.op import GatherIndexError
 
 RUNS = {
     "resnet18": ["", "compress min-sqnr=30"],
@@ -71,6 +74,14 @@ def searched(files: Path, options: str, npu: str) -> list[object]:
     return [files.name, options, npu, round(price.cost), round(price.sram / 1024), round(price.size / 1024)]
 
 
+def zero_the_integers(module) -> None:
+    with editing(module.operation) as graph:
+        for node in graph.nodes():
+            if isinstance(node, ops.Constant) and node.output.dtype == "i32" and not node.is_splat:
+                zeros = edit.const_like(graph, np.zeros_like(node.data()), node.output, node)
+                graph.replace(node.output, zeros)
+
+
 def coverage(name: str, folder: Path) -> list[object]:
     """With seeded weights and inputs. The integers are ones and zeros, which suit masks and tokens alike."""
     module, random = tosa_ir.load(path := filled(name, folder / "filled.mlirbc")), np.random.default_rng(0)
@@ -81,6 +92,11 @@ def coverage(name: str, folder: Path) -> list[object]:
         [random.standard_normal(x.sizes) if x.is_float else random.integers(0, 2, x.sizes) for x in arguments]
         for _ in range(4)
     ]
+    try:
+        tosa_ir.evaluate(module, [x.astype(y.element.dtype) for x, y in zip(samples[0], arguments)])
+    except GatherIndexError:  # Seeded constants have put the indices out of range.
+        zero_the_integers(module)
+        name += ", with its integer constants zeroed"
     (report,) = tosa_passes.run(module, tosa_passes.Quantize(samples))
     left = Counter(op.op for op in report.float_ops)
     return [name, min(report.sqnr), ", ".join(f"{count} {op}" for op, count in left.items())]
