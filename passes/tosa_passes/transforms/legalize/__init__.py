@@ -18,7 +18,7 @@ from tosa_passes.transforms.fold_constants import FOLD_CONSTANTS
 from tosa_passes.transforms.infer_shapes import infer_shapes
 from tosa_passes.transforms.legalize.inlining import inline_calls
 from tosa_passes.transforms.legalize.narrowing import narrow_types
-from tosa_passes.transforms.legalize.obstacles import refuse_what_is_left
+from tosa_passes.transforms.legalize.obstacles import refuse_what_is_left, warn_of_indices
 from tosa_passes.transforms.simplify import rules_option
 
 _INTO_TOSA = (*legal.INTO_TOSA, idle.idle_copy)
@@ -75,6 +75,7 @@ class Legalize(PassWithRules):
                 run_stage(graph, stage)
             _erase_absent_operands(graph)
             refuse_what_is_left(graph)
+            warn_of_indices(graph)
         for function, old in signatures.items():
             if changes := _changes(old, function_type(function.op)):
                 diagnostics.remark(

@@ -32,7 +32,6 @@ def refuse_what_is_left(graph: Graph) -> None:
         for obstacle in dict.fromkeys(_obstacles(node, (_UNKNOWN_SIZES, advice))):
             found.setdefault(obstacle, []).append(node)
     if not found:
-        _warn_of_indices(graph)
         return
     error = TosaError("")
     error.diagnostics = [
@@ -45,7 +44,7 @@ def refuse_what_is_left(graph: Graph) -> None:
     raise error
 
 
-def _warn_of_indices(graph: Graph) -> None:
+def warn_of_indices(graph: Graph) -> None:
     """No error: indices are data, and a model whose weights are placeholders is still worth compiling."""
     for node in graph.nodes():
         if isinstance(node, ops.Gather | ops.Scatter) and (indices := node.indices.array) is not None:
