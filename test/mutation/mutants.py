@@ -195,7 +195,8 @@ def main():
     ]
     names = ["rules"]
     for folder, own in FOLDER_TESTS.items():
-        names += own * any(RULES / folder in path.parents for path in paths)
+        if any(RULES / folder in path.parents for path in paths):
+            names += own
     tests = [str(ROOT / f"test/python/test_{name}.py") for name in names]
     pytest.main([*flags, *tests, *args.tests], plugins=[trial])
     if trial.survivors is None:
