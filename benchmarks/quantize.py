@@ -87,13 +87,15 @@ def coverage(name: str, folder: Path) -> list[object]:
     module, random = tosa_ir.load(path := filled(name, folder / "filled.mlirbc")), np.random.default_rng(0)
     path.unlink()
     tosa_passes.run(module, "tosa-legalize")
-    arguments = Interpreter(module).function().blocks[0].arguments
+    interpreter = Interpreter(module)
+    function = interpreter.function()
+    arguments = function.blocks[0].arguments
     samples = [
         [random.standard_normal(x.sizes) if x.is_float else random.integers(0, 2, x.sizes) for x in arguments]
         for _ in range(4)
     ]
     try:
-        tosa_ir.evaluate(module, [x.astype(y.element.dtype) for x, y in zip(samples[0], arguments)])
+        interpreter.run(function, [x.astype(y.element.dtype) for x, y in zip(samples[0], arguments)])
     except GatherIndexError:  # Seeded constants have put the indices out of range.
         zero_the_integers(module)
         name += ", with its integer constants zeroed"
